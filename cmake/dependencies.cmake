@@ -1,0 +1,22 @@
+# Every library comes from Debian 12. `./dev` lists the packages.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Protobuf 3.21 REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS json url)
+find_package(OpenSSL 3 REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(LibXml2 REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(CURL REQUIRED)
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+
+foreach(module IN ITEMS jemalloc libxxhash re2 rocksdb tomlplusplus)
+  pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
+endforeach()
+
+# These ship no usable CMake or pkg-config file.
+find_library(CAF_CORE caf_core REQUIRED)
+find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
