@@ -18,11 +18,19 @@ void append_json(const google::protobuf::Message& message, std::string& out);
 
 std::string to_json(const google::protobuf::Message& message);
 
-/// Merges a JSON object into `message`. Unknown fields are refused by name, and `null` means absent.
+/// Appends `text` to `out` as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+void append_json_string(std::string_view text, std::string& out);
+
+/// Merges a JSON object into `message`: lists are replaced, `null` means absent, and unknown fields are
+/// refused by name. After a failure `message` holds part of the input.
 status from_json(std::string_view json, google::protobuf::Message& message);
 
 /// Applies `json` to `message` as a JSON merge patch (RFC 7386): objects merge, `null` clears, and anything
 /// else replaces.
 status patch_from_json(std::string_view json, google::protobuf::Message& message);
+
+/// The fields of `type` that a JSON object mentions, with `null` or not. A map or `pairs` field that is given
+/// as an object yields one path for each key, such as "attributes.glaze".
+result<std::vector<std::string>> json_paths(std::string_view json, const google::protobuf::Descriptor& type);
 
 }  // namespace vitrine
