@@ -19,16 +19,24 @@ struct http_settings {
   /// PEM files. Setting both turns TLS on.
   std::filesystem::path tls_certificate{};
   std::filesystem::path tls_key{};
+  /// Threads that serve sockets. Zero means one for each core.
+  std::uint64_t threads = 0;
   std::uint64_t max_connections = 4096;
   std::uint64_t max_header_bytes = 32 * kib;
   /// For JSON bodies. Uploads have `feeds.max_file_bytes`.
   std::uint64_t max_body_bytes = 8 * mib;
+  /// The JSON bodies of all calls in flight, together.
+  std::uint64_t max_buffered_bytes = 256 * mib;
   std::uint64_t max_calls_in_flight = 2048;
   std::uint64_t max_uploads_in_flight = 64;
   std::uint64_t header_timeout_ms = 10'000;
   /// The longest wait for a client to send or take more of a body.
   std::uint64_t body_timeout_ms = 30'000;
+  /// A client that stays slower than this uses up `body_timeout_ms`, however often it sends or takes a byte.
+  std::uint64_t min_bytes_per_second = 1024;
   std::uint64_t idle_timeout_ms = 60'000;
+  /// The longest wait for calls in flight when the node stops.
+  std::uint64_t shutdown_timeout_ms = 20'000;
 };
 
 struct storage_settings {
@@ -74,6 +82,7 @@ struct outbound_settings {
   /// Certificate authorities to trust in place of the system's.
   std::filesystem::path ca_file{};
   std::uint64_t max_transfers = 64;
+  std::uint64_t max_queued_transfers = 10'000;
   std::uint64_t max_redirects = 5;
   std::uint64_t connect_timeout_ms = 15'000;
   /// The longest wait for more of an answer.
