@@ -1,0 +1,1 @@
+vitrine_library(config PUBLIC vitrine_messages PRIVATE PkgConfig::tomlplusplus absl::strings)

@@ -10,6 +10,7 @@
 #include "messages/error.hpp"
 #include "messages/gateway.pb.h"
 #include "messages/json.hpp"
+#include "messages/names.hpp"
 #include "messages/time.hpp"
 
 namespace vitrine::gateway {
@@ -65,9 +66,7 @@ result<Message> read_body(const call& request) {
   return message;
 }
 
-/// Accepts 1 to 64 letters, digits, '-', '_' and '.', except "." and "..". `what` is a word such as
-/// "catalog".
-status check_name(std::string_view what, std::string_view name);
+using vitrine::check_name;
 
 /// The path value `{parameter}`, if it passes `check_name`.
 result<std::string> read_name(const call& request, std::string_view parameter);
