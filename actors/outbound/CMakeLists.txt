@@ -1,0 +1,1 @@
+vitrine_library(outbound PUBLIC vitrine_messages PRIVATE CURL::libcurl OpenSSL::Crypto absl::strings)

@@ -1,0 +1,1 @@
+vitrine_library(file_server PRIVATE fmt::fmt absl::strings)
