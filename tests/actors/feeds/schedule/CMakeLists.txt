@@ -1,0 +1,1 @@
+vitrine_test(feed_schedule vitrine_feed_schedule absl::time)
