@@ -1,0 +1,1 @@
+vitrine_test(config vitrine_config)
