@@ -12,6 +12,7 @@ namespace vitrine::gateway {
 /// follow. It runs on the gateway's workers, one call at a time, and may block. An error from the first call
 /// is sent as the answer; a later one breaks the connection, so that the client cannot take the part for the
 /// whole.
+/// A client that has gone is noticed only when bytes are sent, so an endless stream needs a heartbeat.
 using producer = std::function<result<bool>(std::string& chunk)>;
 
 struct response {
@@ -27,6 +28,9 @@ response json_response(const google::protobuf::Message& message, int status = 20
 
 /// RFC 9457 problem+json, with the status that `why.code` stands for.
 response problem_response(const error& why);
+
+/// For the statuses that belong to HTTP itself, such as 405.
+response problem_response(const error& why, int status);
 
 response streamed_response(std::string content_type, producer stream);
 

@@ -1,0 +1,1 @@
+vitrine_test(gateway vitrine_gateway OpenSSL::SSL absl::strings spdlog::spdlog)
