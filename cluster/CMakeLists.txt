@@ -1,0 +1,3 @@
+foreach(folder IN ITEMS platform store routing runtime)
+  add_subdirectory(${folder})
+endforeach()

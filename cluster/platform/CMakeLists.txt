@@ -1,0 +1,1 @@
+vitrine_library(platform PUBLIC vitrine_messages ${PROMETHEUS_CORE})

@@ -1,0 +1,1 @@
+vitrine_library(routing PUBLIC vitrine_platform PRIVATE PkgConfig::libxxhash)
