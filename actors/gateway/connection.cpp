@@ -63,7 +63,7 @@ void connection::abandon() {
 
 template <class Work>
 auto connection::start_on_worker(Work work) {
-  const handoff<decltype(work())> outcome;
+  handoff<decltype(work())> outcome;
   context_.workers.post([outcome, work = std::move(work)] { outcome.give(guarded(work)); });
   return outcome;
 }

@@ -117,6 +117,7 @@ class tcp_listener final : public listener {
   }
 
   /// The first thread accepts, so once it has ended no other is handed a connection.
+  // NOLINTNEXTLINE(bugprone-exception-escape): threads that cannot be stopped must end the process.
   ~tcp_listener() override {
     asio::post(threads_.front().io(), [this] { acceptor_->close(); });
     for (auto& thread : threads_)
