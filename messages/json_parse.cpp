@@ -292,6 +292,34 @@ class json_reader {
   bool null_clears_;
 };
 
+/// The members that well-formed JSON spells out: one for each colon outside a string.
+std::size_t members_written(std::string_view text) {
+  std::size_t count = 0;
+  bool quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\\')
+      ++at;
+    else if (text[at] == '"')
+      quoted = !quoted;
+    else if (text[at] == ':' && !quoted)
+      ++count;
+  }
+  return count;
+}
+
+/// Fewer than were written if an object repeats a name, since Boost.JSON silently keeps one of them.
+std::size_t members_kept(const json::value& value) {
+  std::size_t count = 0;
+  if (const auto* object = value.if_object()) {
+    for (const auto& member : *object)
+      count += 1 + members_kept(member.value());
+  } else if (const auto* list = value.if_array()) {
+    for (const auto& element : *list)
+      count += members_kept(element);
+  }
+  return count;
+}
+
 result<json::value> parse_document(std::string_view text) {
   json::parse_options options;
   options.max_depth = max_json_depth;
@@ -303,7 +331,10 @@ result<json::value> parse_document(std::string_view text) {
   if (failure)
     return fail(errc::invalid, fmt::format("The JSON is malformed near byte {}: {}", used, failure.message()),
                 "Send one JSON object, in UTF-8");
-  return parser.release();
+  auto document = parser.release();
+  if (members_kept(document) != members_written(text))
+    return fail(errc::invalid, "An object in the JSON has the same name twice", "Give each field once");
+  return document;
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ std::size_t character_length(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t length = 0;
   UChar32 character = 0;
-  U8_NEXT(bytes, length, text.size(), character);
+  U8_NEXT(bytes, length, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
   return character < 0 ? 0 : length;
 }
 
@@ -137,7 +137,7 @@ void append_entries(const proto::Message& message, const proto::Reflection& refl
     const auto& entry = reflection.GetRepeatedMessage(message, layout.field, i);
     entries.emplace_back(detail::entry_key(entry), &entry);
   }
-  std::sort(entries.begin(), entries.end());
+  std::ranges::sort(entries);
   const auto& value = detail::layout_of(*layout.field->message_type()).fields[1];
   out += '{';
   for (const auto& [key, entry] : entries) {
@@ -171,7 +171,7 @@ void append_member(const proto::Message& message, const proto::Reflection& refle
 /// A time and a held message have no zero to show.
 bool shown_when_empty(const field_layout& layout) {
   return layout.field->is_repeated() ||
-         !(layout.field->has_presence() || layout.time || layout.held != nullptr);
+         (!layout.field->has_presence() && !layout.time && layout.held == nullptr);
 }
 
 }  // namespace

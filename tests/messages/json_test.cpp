@@ -104,6 +104,7 @@ TEST(JsonParsing, WrongValuesAreRefusedByName) {
       {R"({"products":[null]})", "\"products[0]\" must be an object, not null"},
       {R"({"names":{"x":"y"}})", "\"names.x\" must be a whole number"},
       {R"({"left":"a","right":true})", R"("right" cannot be set with "left")"},
+      {R"({"inner":{"text":"\":","text":"b"}})", "same name twice"},
       {"[]", "The JSON must be an object"},
       {R"({"text":"a"} x)", "malformed near byte"},
       {"{\"text\":\"\xFF\"}", "malformed"},
