@@ -2,6 +2,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vitrine ${sources})
 target_link_libraries(vitrine PRIVATE vitrine_node vitrine_config CURL::libcurl ICU::uc spdlog::spdlog)
 target_precompile_headers(vitrine REUSE_FROM vitrine_headers)
+# As the precompiled header was.
+target_compile_options(vitrine PRIVATE -fPIC)
 set_target_properties(vitrine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The parser runs once, and takes far longer to optimise than to compile.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
