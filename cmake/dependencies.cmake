@@ -14,7 +14,7 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
-foreach(module IN ITEMS jemalloc libxxhash libzstd re2 rocksdb tomlplusplus)
+foreach(module IN ITEMS gumbo jemalloc libxxhash libzstd re2 rocksdb tomlplusplus)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 

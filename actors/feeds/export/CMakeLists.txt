@@ -1,0 +1,1 @@
+vitrine_library(feed_export PUBLIC vitrine_messages PRIVATE vitrine_feed_rows)
