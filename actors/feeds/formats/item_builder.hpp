@@ -10,6 +10,8 @@
 
 namespace vitrine::feeds {
 
+constexpr std::size_t max_item_path_bytes = 1024;
+
 /// The feed's `item_path` as names joined by '/', with no slash at either end.
 std::string_view plain_item_path(std::string_view setting);
 

@@ -26,6 +26,15 @@ tl::unexpected<error> nested_too_deep(std::uint64_t line, const config::feed_lim
                     limits.max_nesting);
 }
 
+tl::unexpected<error> too_many_members(const config::feed_limits& limits) {
+  return past_limit("The archive has too many members", "max_archive_members", limits.max_archive_members);
+}
+
+tl::unexpected<error> too_much_to_look_up(std::string_view what, const config::feed_limits& limits) {
+  return past_limit(fmt::format("{} have too many bytes to hold in memory", what), "max_lookup_bytes",
+                    limits.max_lookup_bytes);
+}
+
 status unpack_budget::count_unpacked(std::uint64_t bytes) {
   // Small files may pack as well as they like: they cost little however far they expand.
   constexpr std::uint64_t bytes_at_any_ratio = 256 * config::mib;
@@ -41,7 +50,7 @@ status unpack_budget::count_unpacked(std::uint64_t bytes) {
 
 status unpack_budget::count_member() {
   if (++members_ > limits_.max_archive_members)
-    return past_limit("The archive has too many members", "max_archive_members", limits_.max_archive_members);
+    return too_many_members(limits_);
   return {};
 }
 

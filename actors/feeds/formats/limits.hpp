@@ -19,6 +19,11 @@ tl::unexpected<error> too_many_columns(std::uint64_t line, const config::feed_li
 
 tl::unexpected<error> nested_too_deep(std::uint64_t line, const config::feed_limits& limits);
 
+tl::unexpected<error> too_many_members(const config::feed_limits& limits);
+
+/// `what` is plural, such as "The workbook's strings".
+tl::unexpected<error> too_much_to_look_up(std::string_view what, const config::feed_limits& limits);
+
 /// Adds up what one upload unpacks to, over all its layers and members.
 class unpack_budget {
  public:

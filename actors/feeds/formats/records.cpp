@@ -1,10 +1,14 @@
 #include "actors/feeds/formats/records.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
+#include "actors/feeds/formats/archive.hpp"
 #include "actors/feeds/formats/compression.hpp"
 #include "actors/feeds/formats/delimited.hpp"
 #include "actors/feeds/formats/item_builder.hpp"
+#include "actors/feeds/formats/json_feed.hpp"
+#include "actors/feeds/formats/workbook.hpp"
 #include "actors/feeds/formats/xml_feed.hpp"
 
 namespace vitrine::feeds {
@@ -12,6 +16,12 @@ namespace {
 
 /// Enough for a gzipped member of a zip in a gzipped tar.
 constexpr int max_packaging_layers = 4;
+
+/// Folders, and what operating systems leave in archives.
+bool is_ignored_member(std::string_view name) {
+  static const RE2 hidden(R"((^|/)(__MACOSX/|\.[^./]|Thumbs\.db$|desktop\.ini$))");
+  return name.empty() || RE2::PartialMatch(name, hidden);
+}
 
 class file_stream final : public byte_stream {
  public:
@@ -41,11 +51,12 @@ class unpacker {
                               return count;
                             }};
     file_stream stream(counted);
-    return read(stream, {}, 0);
+    return read(stream, {}, 0, &counted);
   }
 
  private:
-  status read(byte_stream& source, const std::string& member, int layers) {
+  /// `file` holds the same bytes as `source`, when they can be read at any offset.
+  status read(byte_stream& source, const std::string& member, int layers, const feed_file* file = nullptr) {
     peeked_stream stream(source);
     const std::string_view head = VITRINE_TRY(stream.peek());
     const packaging kind = VITRINE_TRY(recognise_packaging(head));
@@ -54,9 +65,63 @@ class unpacker {
     if (layers == max_packaging_layers)
       return fail(errc::too_large, fmt::format("The file is packed more than {} times over", layers),
                   "Pack it once");
-    if (kind == packaging::zip || kind == packaging::tar)
-      return fail(errc::invalid, "Archives are not read yet");
-    return read(*decompressed(kind, stream, budget_), member, layers + 1);
+    if (kind == packaging::tar)
+      return read_members(*VITRINE_TRY(archive_reader::open_tar(stream, budget_)), member, layers + 1);
+    if (kind != packaging::zip)
+      return read(*decompressed(kind, stream, budget_), member, layers + 1);
+    if (file != nullptr)
+      return read_zip(*file, member, layers + 1);
+    const std::string bytes = VITRINE_TRY(hold_in_memory(stream));
+    return read_zip(file_in_memory(bytes), member, layers + 1);
+  }
+
+  /// A zip is read from its end, which a stream cannot do.
+  result<std::string> hold_in_memory(byte_stream& stream) const {
+    std::string bytes;
+    std::string piece(64 * config::kib, '\0');
+    while (const std::size_t count = VITRINE_TRY(stream.read(piece))) {
+      if (bytes.size() + count > options_.limits.max_lookup_bytes)
+        return too_much_to_look_up("The parts of a workbook or zip within another package", options_.limits);
+      bytes.append(piece, 0, count);
+    }
+    return bytes;
+  }
+
+  status read_zip(const feed_file& file, const std::string& member, int layers) {
+    const auto listing = VITRINE_TRY(archive_reader::open_zip(file, budget_));
+    bool is_workbook = false;
+    bool is_other_document = false;
+    for (std::uint64_t members = 1; const auto name = VITRINE_TRY(listing->next()); ++members) {
+      if (members > options_.limits.max_archive_members)
+        return too_many_members(options_.limits);
+      is_workbook |= *name == workbook_part;
+      is_other_document |= *name == "[Content_Types].xml" || *name == "META-INF/manifest.xml";
+    }
+    if (is_workbook) {
+      VITRINE_TRY(sink_.begin(record_format::workbook, member));
+      VITRINE_TRY(read_workbook(file, budget_, sink_));
+      return sink_.end();
+    }
+    if (is_other_document)
+      return fail(errc::invalid, "The file looks like an office document such as .ods, .xlsb or .docx",
+                  "Save it as .xlsx or as CSV");
+    return read_members(*VITRINE_TRY(archive_reader::open_zip(file, budget_)), member, layers);
+  }
+
+  status read_members(archive_reader& archive, const std::string& outer, int layers) {
+    bool has_files = false;
+    while (const auto name = VITRINE_TRY(archive.next())) {
+      VITRINE_TRY(budget_.count_member());
+      if (is_ignored_member(*name))
+        continue;
+      has_files = true;
+      const std::string member = outer.empty() ? *name : outer + '/' + *name;
+      status done = read(archive, member, layers);
+      if (!done && done.error().cause.find(fmt::format("\"{}", member)) == std::string::npos)
+        done.error().cause += fmt::format(", in \"{}\"", member);
+      VITRINE_TRY(std::move(done));
+    }
+    return has_files ? status() : fail(errc::invalid, "The archive holds no files", "Put the feed in it");
   }
 
   status read_text(byte_stream& stream, std::string_view head, const std::string& member) {
@@ -66,7 +131,7 @@ class unpacker {
     if (format == record_format::xml)
       VITRINE_TRY(read_xml(window, options_, sink_));
     else if (format == record_format::json)
-      return fail(errc::invalid, "JSON is not read yet");
+      VITRINE_TRY(read_json(window, options_, sink_));
     else
       VITRINE_TRY(read_delimited(window, options_.limits, sink_));
     return sink_.end();
@@ -94,8 +159,8 @@ status read_records(const feed_file& file, const format_options& options, record
 
 status check_format_options(const format_options& options) {
   const std::string_view path = plain_item_path(options.item_path);
-  if (path.size() > 1024 || path.starts_with('/') || path.find("//") != std::string_view::npos ||
-      path.find_first_of("*[") != std::string_view::npos)
+  if (path.size() > max_item_path_bytes || path.starts_with('/') ||
+      path.find("//") != std::string_view::npos || path.find_first_of("*[") != std::string_view::npos)
     return fail(errc::invalid,
                 fmt::format("The feed's `item_path`, \"{}\", is not a plain path", excerpt(path)),
                 "Join names with \"/\", as in \"shop/offers/offer\"");
