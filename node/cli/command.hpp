@@ -54,5 +54,8 @@ auto run_with(std::shared_ptr<Options> options, result<exit_code> (*work)(const 
 }
 
 command serve_command();
+command import_command();
+command check_command();
+command log_command();
 
 }  // namespace vitrine::cli

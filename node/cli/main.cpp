@@ -40,7 +40,7 @@ void add_command(CLI::App& parser, const command& added, const command*& chosen)
 exit_code run_command_line(std::span<char*> words) {
   const command program{.name = "vitrine",
                         .summary = "Vitrine turns product feeds into one live, merged catalog.",
-                        .subcommands = {serve_command()}};
+                        .subcommands = {serve_command(), import_command(), check_command(), log_command()}};
   CLI::App parser(program.summary, program.name);
   parser.set_version_flag("--version", fmt::format("vitrine {}", program_version));
   const command* chosen = nullptr;

@@ -55,4 +55,15 @@ void await_stop_signal() {
   sigwait(&signals, &taken);
 }
 
+bool stop_signal_arrived() {
+  sigset_t waiting;
+  sigpending(&waiting);
+  return sigismember(&waiting, SIGTERM) == 1 || sigismember(&waiting, SIGINT) == 1;
+}
+
+void release_stop_signals() {
+  const auto signals = stop_signals();
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 }  // namespace vitrine::cli

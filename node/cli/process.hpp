@@ -20,4 +20,10 @@ void hold_stop_signals();
 /// Takes a held signal, waiting for one if need be.
 void await_stop_signal();
 
+/// Whether a held signal is waiting.
+bool stop_signal_arrived();
+
+/// Undoes `hold_stop_signals`, so a signal that is waiting ends the process.
+void release_stop_signals();
+
 }  // namespace vitrine::cli

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
@@ -41,8 +42,19 @@ status print(std::string_view text) {
   return {};
 }
 
+status print_lines(std::string_view text) {
+  std::string shown;
+  for (const auto line : absl::StrSplit(std::string(text), '\n', absl::SkipEmpty()))
+    shown += printable({line.data(), line.size()}) + '\n';
+  return print(shown);
+}
+
+void print_aside(std::string_view text) {
+  std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
 void print_error(const error& why) {
-  std::fputs(fmt::format("vitrine: {}\n", printable(why.detail())).c_str(), stderr);
+  print_aside(fmt::format("vitrine: {}\n", printable(why.detail())));
 }
 
 }  // namespace vitrine::cli

@@ -14,7 +14,12 @@ std::string printable(std::string_view text);
 /// Writes to standard output, and flushes.
 status print(std::string_view text);
 
-/// Writes to standard error.
+/// Like `print`, with each line of `text` made printable.
+status print_lines(std::string_view text);
+
+/// Writes what is not the command's result to standard error, as it is.
+void print_aside(std::string_view text);
+
 void print_error(const error& why);
 
 }  // namespace vitrine::cli
