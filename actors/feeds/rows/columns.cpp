@@ -44,7 +44,7 @@ result<column_settings> column_settings::from(const pb::FeedSettings& feed) {
     if (!to && !field.empty())
       return fail(
           errc::invalid,
-          fmt::format("`columns` maps {} to {}, which is not a field", excerpt(column), excerpt(field)),
+          fmt::format("`columns` maps {} to {}, which is not a field", in_quotes(column), in_quotes(field)),
           R"(Name a product field such as "price", or "attributes.NAME", or "" to drop the column)");
     settings.by_name_.emplace(column, to);
   }
@@ -54,7 +54,7 @@ result<column_settings> column_settings::from(const pb::FeedSettings& feed) {
   if (settings.dialect_ == nullptr && !feed.dialect().empty()) {
     std::vector<std::string_view> names;
     std::ranges::transform(dialects(), std::back_inserter(names), &dialect::name);
-    return fail(errc::invalid, fmt::format("`dialect` {} is unknown", excerpt(feed.dialect())),
+    return fail(errc::invalid, fmt::format("`dialect` {} is unknown", in_quotes(feed.dialect())),
                 fmt::format("Leave it out, or use one of {}", fmt::join(names, ", ")));
   }
   return settings;

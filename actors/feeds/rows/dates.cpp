@@ -208,10 +208,10 @@ date_reader::~date_reader() = default;
 
 status date_reader::check(std::string_view time_zone, std::string_view date_order) {
   if (!time_zone.empty() && *load_zone(time_zone) == icu::TimeZone::getUnknown())
-    return fail(errc::invalid, fmt::format("`time_zone` {} is unknown", excerpt(time_zone)),
+    return fail(errc::invalid, fmt::format("`time_zone` {} is unknown", in_quotes(time_zone)),
                 "Use an IANA name such as Europe/Paris");
   if (!date_order.empty() && date_order != "dmy" && date_order != "mdy")
-    return fail(errc::invalid, fmt::format("`date_order` {} is unknown", excerpt(date_order)),
+    return fail(errc::invalid, fmt::format("`date_order` {} is unknown", in_quotes(date_order)),
                 R"(Use "dmy" or "mdy")");
   return {};
 }
@@ -250,7 +250,7 @@ reading<period> date_reader::read_period(std::string_view start, std::string_vie
     return tl::unexpected(from ? until.error() : from.error());
   if (*from != 0 && *until != 0 && *until <= *from)
     return flawed("invalid_date", end,
-                  fmt::format("is not after the start, {}. Correct one of them.", excerpt(start)));
+                  fmt::format("is not after the start, {}. Correct one of them.", in_quotes(start)));
   return period{*from, *until};
 }
 

@@ -27,7 +27,8 @@ class product_draft {
         const auto name = wire::find_field(value.bytes, pb::Attribute::kNameFieldNumber).bytes;
         const auto to = attribute_target(name);
         if (to.label.empty() || name.size() > max_attribute_name_bytes)
-          return fail(errc::invalid, fmt::format("The attribute name {} is empty or too long", excerpt(name)),
+          return fail(errc::invalid,
+                      fmt::format("The attribute name {} is empty or too long", in_quotes(name)),
                       fmt::format("Use 1 to {} bytes", max_attribute_name_bytes));
         VITRINE_TRY(
             add_text(to, wire::find_field(value.bytes, pb::Attribute::kValueFieldNumber).bytes, group));
@@ -63,7 +64,7 @@ class product_draft {
 
   status add_text(const target& to, std::string_view text, std::uint32_t group) {
     if (settings_.may_write && to.field != pb::Product::kIdFieldNumber && !settings_.may_write(path_of(to)))
-      return fail(errc::forbidden, fmt::format("This feed may not write {}", excerpt(path_of(to))),
+      return fail(errc::forbidden, fmt::format("This feed may not write {}", in_quotes(path_of(to))),
                   "Leave it out, or have it added to the feed's `fields`");
     row_.add(targets_.emplace_back(to), text, group);
     return {};

@@ -93,7 +93,7 @@ reading<currency_code> read_currency(std::string_view mark, std::string_view exp
   }
   return flawed(
       "invalid_price", text,
-      fmt::format("is not a price: {} is no ISO 4217 currency. Write it like 15.00 EUR.", excerpt(mark)));
+      fmt::format("is not a price: {} is no ISO 4217 currency. Write it like 15.00 EUR.", in_quotes(mark)));
 }
 
 reading<currency_code> settle_currency(std::string_view mark, const price_context& context,

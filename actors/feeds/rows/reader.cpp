@@ -33,7 +33,7 @@ error no_id_column(std::span<const std::string> names, std::string_view member) 
   constexpr std::size_t max_listed = 60;
   std::vector<std::string> listed;
   std::ranges::transform(names.first(std::min(names.size(), max_listed)), std::back_inserter(listed),
-                         excerpt);
+                         in_quotes);
   if (names.size() > max_listed)
     listed.push_back(fmt::format("and {} more", names.size() - max_listed));
   const auto likely = std::ranges::find_if(names, [](const std::string& name) {
@@ -43,9 +43,9 @@ error no_id_column(std::span<const std::string> names, std::string_view member) 
   });
   return {errc::invalid,
           fmt::format("No id column was found{}. The columns are {}",
-                      member.empty() ? "" : " in " + excerpt(member), fmt::join(listed, ", ")),
+                      member.empty() ? "" : " in " + in_quotes(member), fmt::join(listed, ", ")),
           fmt::format(R"(Say which is which in the feed's settings, such as {{"columns": {{{}: "id"}}}})",
-                      excerpt(likely == names.end() ? names.front() : *likely))};
+                      in_quotes(likely == names.end() ? names.front() : *likely))};
 }
 
 class row_reader final : public record_sink {
@@ -146,7 +146,7 @@ class row_reader final : public record_sink {
           make_issue(pb::Issue::warning, "field_not_allowed", path,
                      fmt::format("This feed may not write {}, which is left out of every row. Remove the "
                                  "column, or have it added to the feed's `fields`.",
-                                 excerpt(path))));
+                                 in_quotes(path))));
     return verdict->second;
   }
 
@@ -228,13 +228,13 @@ result<read_summary> read_rows(const feed_file& file, const row_settings& settin
 
 status check_row_settings(const pb::FeedSettings& feed) {
   if (!feed.currency().empty() && !catalog::is_currency(feed.currency()))
-    return fail(errc::invalid, fmt::format("`currency` {} is unknown", excerpt(feed.currency())),
+    return fail(errc::invalid, fmt::format("`currency` {} is unknown", in_quotes(feed.currency())),
                 "Use an ISO 4217 code in capitals, such as EUR");
   if (const auto& mark = feed.decimal_mark(); !mark.empty() && mark != "." && mark != ",")
-    return fail(errc::invalid, fmt::format("`decimal_mark` {} is unknown", excerpt(mark)),
+    return fail(errc::invalid, fmt::format("`decimal_mark` {} is unknown", in_quotes(mark)),
                 R"(Use "." or ",")");
   if (std::string scratch; !feed.shop_url().empty() && !read_link(feed.shop_url(), scratch))
-    return fail(errc::invalid, fmt::format("`shop_url` {} is not a web address", excerpt(feed.shop_url())),
+    return fail(errc::invalid, fmt::format("`shop_url` {} is not a web address", in_quotes(feed.shop_url())),
                 "Write it like https://shop.example");
   VITRINE_TRY(date_reader::check(feed.time_zone(), feed.date_order()));
   VITRINE_TRY(column_settings::from(feed));

@@ -32,7 +32,7 @@ using step = rule_set::step;
 result<target> rule_target(std::string_view name) {
   const auto to = parse_mapped_target(name);
   if (!to || to->part != 0 || to->leaf != 0)
-    return fail(errc::invalid, fmt::format("{} is not a field", excerpt(name)),
+    return fail(errc::invalid, fmt::format("{} is not a field", in_quotes(name)),
                 R"(Name a product field such as "title", or "attributes.NAME")");
   return *to;
 }
@@ -46,7 +46,7 @@ status compile_pattern(const std::string& pattern, bool is_literal, step& out) {
   out.pattern = std::make_unique<RE2>(pattern, options);
   if (!out.pattern->ok())
     return fail(errc::invalid,
-                fmt::format("the pattern {} is wrong: {}", excerpt(pattern), out.pattern->error()),
+                fmt::format("the pattern {} is wrong: {}", in_quotes(pattern), out.pattern->error()),
                 "Write it in RE2 syntax");
   return {};
 }

@@ -46,7 +46,7 @@ std::string join_words(std::string_view name, std::string_view glue) {
 }  // namespace
 
 tl::unexpected<flaw> flawed(std::string_view code, std::string_view text, std::string_view complaint) {
-  return tl::unexpected<flaw>({code, fmt::format("{} {}", excerpt(text), complaint)});
+  return tl::unexpected<flaw>({code, fmt::format("{} {}", in_quotes(text), complaint)});
 }
 
 bool starts_with_any_case(std::string_view text, std::string_view prefix) {
@@ -68,7 +68,7 @@ std::string_view first_bytes(std::string_view text, std::size_t most) {
   return text.substr(0, size);
 }
 
-std::string excerpt(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string shown(first_bytes(text, 80));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   return fmt::format("\"{}{}\"", shown, shown.size() < text.size() ? "..." : "");

@@ -54,7 +54,7 @@ inline std::string_view trim(std::string_view text) {
 std::string_view first_bytes(std::string_view text, std::size_t most);
 
 /// The start of `text` in quotes, for a message.
-std::string excerpt(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// What the spellings of a name share: "Sale Price", "sale_ price" and "salePrice" all give "saleprice".
 std::string name_key(std::string_view name);
