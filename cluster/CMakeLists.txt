@@ -1,3 +1,3 @@
-foreach(folder IN ITEMS platform store routing runtime)
+foreach(folder IN ITEMS platform store routing runtime replay)
   add_subdirectory(${folder})
 endforeach()

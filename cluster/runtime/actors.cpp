@@ -174,6 +174,12 @@ class actor_mailbox final : public executor {
 /// Hidden actors stay out of CAF's registry, and lazy ones are not scheduled before their first message.
 constexpr auto spawn_quietly = caf::hidden + caf::lazy_init;
 
+/// Spawning leaves the thread holding the system's logger, and a system cannot end while any thread does.
+/// Ours outlive it.
+void release_logger() {
+  caf::logger::set_current_actor_system(nullptr);
+}
+
 }  // namespace
 
 void entity_actor::release::operator()(caf::actor_control_block* actor) const {
@@ -205,6 +211,7 @@ struct actor_runtime::system {
 
 actor_runtime::actor_runtime(executor& threads, waiter& waiter) : system_(std::make_unique<system>()) {
   system_->scheduler().attach(threads, waiter);
+  release_logger();
 }
 
 actor_runtime::~actor_runtime() {
@@ -212,11 +219,14 @@ actor_runtime::~actor_runtime() {
 }
 
 std::unique_ptr<executor> actor_runtime::spawn_mailbox() {
-  return std::make_unique<actor_mailbox>(system_->actors.spawn<mailbox_shell, spawn_quietly>());
+  auto actor = system_->actors.spawn<mailbox_shell, spawn_quietly>();
+  release_logger();
+  return std::make_unique<actor_mailbox>(std::move(actor));
 }
 
 entity_actor actor_runtime::spawn(std::unique_ptr<entity> state) {
   auto actor = system_->actors.spawn<entity_shell, spawn_quietly>(std::move(state));
+  release_logger();
   entity_actor handle;
   handle.actor_.reset(caf::actor_cast<caf::strong_actor_ptr>(std::move(actor)).detach());
   return handle;

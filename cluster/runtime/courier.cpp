@@ -11,8 +11,8 @@ constexpr int max_batch_commands = 512;
 
 }  // namespace
 
-courier::courier(const services& services, actor_runtime& actors)
-    : services_(services), strand_(services.platform, actors) {}
+courier::courier(const services& services, const kind_registry& kinds, actor_runtime& actors)
+    : services_(services), kinds_(kinds), strand_(services.platform, actors) {}
 
 courier::~courier() {
   strand_.close();
@@ -78,7 +78,9 @@ result<courier::batch> courier::read_batch(route_id id) const {
       next.next_due = from_micros(command.due());
       break;
     }
-    *next.request.add_commands() = std::move(command);
+    // Only its kind can erase a timer, so one of an unknown kind waits for a program that has it.
+    if (!id.timers || kinds_.find(command.kind()) != nullptr)
+      *next.request.add_commands() = std::move(command);
   }
   VITRINE_TRY(row.finish());
   return next;

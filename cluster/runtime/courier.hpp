@@ -10,7 +10,7 @@ namespace vitrine::cluster {
 /// one, and the receiving shard drops a repeated message. Any thread may call it.
 class courier {
  public:
-  courier(const services& services, actor_runtime& actors);
+  courier(const services& services, const kind_registry& kinds, actor_runtime& actors);
   ~courier();
 
   /// Picks up what `shard` had waiting when the node started.
@@ -49,6 +49,7 @@ class courier {
   void set_alarm(route_id id, instant due);
 
   const services& services_;
+  const kind_registry& kinds_;
   std::map<route_id, route> routes_;
   strand strand_;
 };

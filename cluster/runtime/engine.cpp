@@ -216,7 +216,7 @@ const data_folder& engine::folder() const {
 
 status engine::start(std::vector<job_definition> jobs) {
   auto& all = *parts_;
-  all.courier.emplace(all.services, all.actors);
+  all.courier.emplace(all.services, all.kinds, all.actors);
   all.jobs.emplace(all.services, std::move(jobs), all.outside_effects);
   all.housekeeper.emplace(all.services, all.folder, *all.rows, all.log);
   // Every stored job is known before anything runs that could end one.
@@ -259,10 +259,11 @@ status engine::set_outside_effects(bool on) {
   return {};
 }
 
-result<pb::Entry> engine::rerun(pb::Entry logged, std::shared_ptr<const control_state> control) {
+result<std::pair<pb::Entry, pb::Response>> engine::rerun(pb::Entry logged,
+                                                         std::shared_ptr<const control_state> control) {
   if (logged.shard() >= parts_->shards.all.size())
     return fail(errc::invalid, fmt::format("There is no shard {}", logged.shard()));
-  const channel<result<pb::Entry>> made(parts_->platform.waiter);
+  const channel<result<std::pair<pb::Entry, pb::Response>>> made(parts_->platform.waiter);
   auto& shard = *parts_->shards.all[logged.shard()];
   shard.rerun(std::move(logged), std::move(control), made.sender());
   return made.pop();

@@ -41,8 +41,10 @@ class engine {
 
   // For replay, on an engine that is not started and is given nothing else to do. Both block.
 
-  /// Runs the requests of `logged` again, at its time and under `control`, and returns the entry they made.
-  result<pb::Entry> rerun(pb::Entry logged, std::shared_ptr<const control_state> control);
+  /// Runs the requests of `logged` again, at its time and under `control`, and returns the entry they made
+  /// and the reply to each command.
+  result<std::pair<pb::Entry, pb::Response>> rerun(pb::Entry logged,
+                                                   std::shared_ptr<const control_state> control);
 
   /// Stores writes without running or logging anything. Call `end_restore` after the last.
   status restore(const pb::Entry& writes);

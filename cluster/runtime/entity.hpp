@@ -53,6 +53,8 @@ struct kind_definition {
   std::function<result<std::shared_ptr<const void>>(std::string_view owner, std::string_view stored)> view{};
   /// The key is a user's id, which `--anonymise` replaces.
   bool keyed_by_user = false;
+  /// Index tables of this kind that never hold a user's id. `--anonymise` leaves out all others.
+  std::vector<table> impersonal_tables{};
 };
 
 /// Reads no clock, random source, network or other entity: only its arguments. Returning an error refuses the
@@ -110,6 +112,7 @@ class kind_registry {
 
   const kind_definition* find(std::string_view name) const;
   const kind_definition* find(table states) const;
+  const std::vector<kind_definition>& all() const { return kinds_; }
 
  private:
   std::vector<kind_definition> kinds_;

@@ -30,6 +30,11 @@ round::round(setting given, pb::ShardState state, const kind_registry& kinds, en
       members_.push_back(member);
       if (added)
         want(member->first, member->second.stored);
+      if (command.due() != 0 && member != nullptr)
+        if (const auto [timer, first] =
+                timers_.try_emplace(shard_rows::timer_key(command.due(), member->first));
+            first)
+          want(timer->first, timer->second);
     }
   }
 }
@@ -82,6 +87,12 @@ bool round::run_command(const step& next, pb::Reply& reply) {
       return true;
   if (answer_from_receipt(request, reply))
     return true;
+  // A timer whose row is gone has fired already, or was cancelled.
+  auto* timer = command.due() != 0 && next.entity != nullptr
+                    ? &timers_[shard_rows::timer_key(command.due(), next.entity->first)]
+                    : nullptr;
+  if (timer != nullptr && timer->empty())
+    return true;
 
   if (command.set_aside().empty()) {
     if (auto crash = call_entity(next, reply)) {
@@ -95,6 +106,8 @@ bool round::run_command(const step& next, pb::Reply& reply) {
   if (!command.set_aside().empty())
     set_aside(next, reply);
 
+  if (timer != nullptr)
+    timer->clear();
   if (request.has_from_shard()) {
     (*state_.mutable_mail_received())[request.from_shard()] = command.mail_sequence();
     mail_received_ = true;
@@ -168,11 +181,8 @@ void round::set_aside(const step& next, pb::Reply& reply) {
             shard_rows::dated_key(shard_rows::set_aside, shard_rows::day_of(now_),
                                   ordered(state_.sequence() + 1) + ordered(logged_commands_)),
             to_bytes(record));
-  if (next.command.due() != 0 && next.entity != nullptr) {
-    turn::effects yielded{writes};
-    turn(next.command, next.entity->second.kind->states, now_, *control_, yielded)
-        .cancel_timer(from_micros(next.command.due()));
-  }
+  if (next.command.due() != 0 && next.entity != nullptr)
+    add_write(writes, pb::Write::erase, shard_rows::timer_key(next.command.due(), next.entity->first));
   to_message({errc::internal, "The command was set aside. " + next.command.set_aside(),
               "An operator can see it at /v1/node/set-aside"},
              *reply.mutable_refusal());

@@ -80,6 +80,7 @@ class round {
   /// Where each wanted row's value goes.
   std::vector<std::string*> destinations_;
   std::map<std::string, std::string> receipts_;
+  std::map<std::string, std::string> timers_;
   /// By owner and kind.
   std::map<std::string, pb::Changes> changes_;
   pb::Entry entry_;

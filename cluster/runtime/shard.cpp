@@ -133,8 +133,10 @@ void shard::install(std::uint64_t segment, unsigned failures) {
 
 void shard::answer(const status& outcome) {
   if (rerun_done_) {
-    std::exchange(rerun_done_, {})(outcome.map([&] { return round_->entry(); }));
-    round_->requests().clear();
+    pb::Response replies;
+    for (const auto& pending : std::exchange(round_->requests(), {}))
+      replies.MergeFrom(pending.response);
+    std::exchange(rerun_done_, {})(outcome.map([&] { return std::pair(round_->entry(), replies); }));
   }
   for (auto& pending : std::exchange(round_->requests(), {})) {
     if (outcome && pending.interrupted) {

@@ -25,8 +25,8 @@ class shard {
     std::function<status(const pb::Entry&)> on_installed;
   };
 
-  /// Told the entry that a rerun made, which has no writes if it changed nothing.
-  using on_rerun = std::function<void(result<pb::Entry>)>;
+  /// Told the entry that a rerun made, which has no writes if it changed nothing, and all its replies.
+  using on_rerun = std::function<void(result<std::pair<pb::Entry, pb::Response>>)>;
 
   shard(shard_id id, pb::ShardState state, const surroundings& around);
   ~shard();

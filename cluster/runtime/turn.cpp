@@ -9,8 +9,9 @@ std::string terminated(std::string_view name) {
   return std::string(name) + '\0';
 }
 
-std::string due_key(instant due) {
-  return ordered(static_cast<std::uint64_t>(to_micros(due)));
+/// Zero would mean that a command is no timer, and less would sort last.
+std::int64_t due_micros(instant due) {
+  return std::max<std::int64_t>(to_micros(due), 1);
 }
 
 }  // namespace
@@ -54,12 +55,14 @@ pb::Command turn::to_self(const google::protobuf::MessageLite& body) const {
 
 void turn::set_timer(instant due, const google::protobuf::MessageLite& command) {
   auto timer = to_self(command);
-  timer.set_due(to_micros(due));
-  add_write(yielded_.writes, pb::Write::put, own_key(shard_rows::timers, due_key(due)), to_bytes(timer));
+  timer.set_due(due_micros(due));
+  add_write(yielded_.writes, pb::Write::put,
+            shard_rows::timer_key(timer.due(), row_key(owner(), states_, key())), to_bytes(timer));
 }
 
 void turn::cancel_timer(instant due) {
-  add_write(yielded_.writes, pb::Write::erase, own_key(shard_rows::timers, due_key(due)));
+  add_write(yielded_.writes, pb::Write::erase,
+            shard_rows::timer_key(due_micros(due), row_key(owner(), states_, key())));
 }
 
 void turn::start_job(std::string_view name, const google::protobuf::MessageLite& body) {

@@ -46,7 +46,7 @@ class turn {
 
   /// Has `command` sent to this entity once `due` has come. Each due time names one timer.
   void set_timer(instant due, const google::protobuf::MessageLite& command);
-  /// A timer that is already on its way still arrives.
+  /// A timer that is already on its way may still arrive.
   void cancel_timer(instant due);
 
   /// Has the job `name` of this entity run with `body`, and again after any restart or failure, until

@@ -11,7 +11,6 @@
 namespace vitrine::cluster {
 namespace {
 
-constexpr std::string_view manifest_name = "FORMAT";
 constexpr std::uint32_t max_shards = 1024;
 
 result<std::shared_ptr<const int>> lock_folder(const std::filesystem::path& root) {

@@ -8,6 +8,9 @@ namespace vitrine::cluster {
 /// Raise it with any change that an older program would misread, and add a migration.
 constexpr std::uint32_t storage_format = 1;
 
+/// The file that makes a folder a data folder.
+constexpr std::string_view manifest_name = "FORMAT";
+
 /// Refuses a manifest of another format than this program's. `what` names the folder or file.
 status check_manifest(const pb::Manifest& manifest, const std::string& what);
 

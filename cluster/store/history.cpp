@@ -68,6 +68,8 @@ status trim_history(const platform& platform, const data_folder& folder,
   const auto newest = VITRINE_TRY(extent_from(platform, segments, bases.back().first_segment));
   if (newest.age > max_age / 2 || newest.bytes > settings.log_max_bytes / 2) {
     VITRINE_TRY(add_base(folder, rows, log));
+    // The base's name must be durable before what it replaces is removed.
+    VITRINE_TRY(platform.disk.sync_folder(folder.bases()));
     bases = VITRINE_TRY(list_bases(platform.disk, folder));
   }
 

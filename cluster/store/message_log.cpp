@@ -26,13 +26,26 @@ std::filesystem::path log_segments::path(std::uint64_t number) const {
 
 result<std::uint64_t> log_segments::read(std::uint64_t first,
                                          const std::function<status(pb::Entry&)>& take) const {
+  return read(VITRINE_TRY(open_from(first)), first, take);
+}
+
+result<std::vector<segment_file>> log_segments::open_from(std::uint64_t first) const {
   const auto all = VITRINE_TRY(numbers());
-  std::uint64_t whole_bytes = 0;
-  pb::Entry entry;
+  std::vector<segment_file> opened;
   for (const auto number : all) {
     if (number < first && number != all.back())
       continue;
-    const auto source = VITRINE_TRY(disk_.open(path(number), open_mode::read));
+    auto source = VITRINE_TRY(disk_.open(path(number), open_mode::read));
+    opened.push_back({number, std::move(source)});
+  }
+  return opened;
+}
+
+result<std::uint64_t> log_segments::read(const std::vector<segment_file>& opened, std::uint64_t first,
+                                         const std::function<status(pb::Entry&)>& take) const {
+  std::uint64_t whole_bytes = 0;
+  pb::Entry entry;
+  for (const auto& [number, source] : opened) {
     record_reader reader(*source);
     while (const auto payload = VITRINE_TRY(reader.next())) {
       VITRINE_TRY(from_bytes(*payload, entry));
@@ -40,7 +53,8 @@ result<std::uint64_t> log_segments::read(std::uint64_t first,
         VITRINE_TRY(take(entry));
     }
     whole_bytes = reader.offset();
-    if (whole_bytes < source->size() && (number != all.back() || VITRINE_TRY(reader.stopped_at_damage())))
+    if (whole_bytes < source->size() &&
+        (number != opened.back().number || VITRINE_TRY(reader.stopped_at_damage())))
       return fail(errc::corrupt, fmt::format("{} is damaged at byte {}", path(number).string(), whole_bytes),
                   "Restore the data folder from a backup or an exported log");
   }

@@ -9,6 +9,12 @@
 
 namespace vitrine::cluster {
 
+/// An open segment, which reads as it was then even if it grows or is removed.
+struct segment_file {
+  std::uint64_t number = 0;
+  std::unique_ptr<file> source{};
+};
+
 /// The segment files of a log, for reading. Safe beside a node that is writing them.
 class log_segments {
  public:
@@ -22,6 +28,11 @@ class log_segments {
   /// Calls `take` with each entry in the segments from `first` on, and returns where the last segment's whole
   /// records end. A torn end is passed over; damage to anything that had been synced is an error.
   result<std::uint64_t> read(std::uint64_t first, const std::function<status(pb::Entry&)>& take) const;
+
+  /// The two halves of `read`, for a reader that must fix the log's extent before it begins.
+  result<std::vector<segment_file>> open_from(std::uint64_t first) const;
+  result<std::uint64_t> read(const std::vector<segment_file>& opened, std::uint64_t first,
+                             const std::function<status(pb::Entry&)>& take) const;
 
   /// When the segment's first entry was made, if it has one.
   result<std::optional<instant>> first_time(std::uint64_t number) const;

@@ -9,7 +9,6 @@
 namespace vitrine::cluster {
 namespace {
 
-constexpr std::string_view record_mark = "\xf5VTR";
 constexpr std::size_t record_header_bytes = 24;
 
 /// The offset is mixed in so that a record quoted inside another never passes for one.

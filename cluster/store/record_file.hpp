@@ -9,6 +9,8 @@
 
 namespace vitrine::cluster {
 
+/// Begins every record. Its first byte is in no UTF-8 text.
+constexpr std::string_view record_mark = "\xf5VTR";
 constexpr std::size_t max_record_bytes = 256 << 20;
 
 /// Appends one record. The first `synced_size` bytes of the file are known to be on the disk, which lets a

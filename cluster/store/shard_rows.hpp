@@ -44,6 +44,11 @@ inline std::string changes_prefix(std::uint32_t day, std::string_view owner, tab
   return dated_key(changes, day, row_key(owner, kind));
 }
 
+/// `entity` is the key of the entity's row.
+inline std::string timer_key(std::int64_t due_micros, std::string_view entity) {
+  return key(timers, ordered(static_cast<std::uint64_t>(due_micros))).append(entity);
+}
+
 /// Followed by the message's sequence.
 inline std::string outbox_prefix(shard_id to) {
   return key(outbox, ordered(to));

@@ -5,3 +5,8 @@ target_compile_definitions(vitrine_test_files PRIVATE VITRINE_SOURCE_DIR="${PROJ
 add_library(vitrine_simulation STATIC faulty_disk.cpp simulation.cpp)
 target_link_libraries(vitrine_simulation PUBLIC vitrine_platform)
 target_precompile_headers(vitrine_simulation REUSE_FROM vitrine_headers)
+
+add_library(vitrine_replay_fixture STATIC replay_fixture.cpp simulated_node.cpp)
+target_link_libraries(vitrine_replay_fixture PUBLIC vitrine_replay vitrine_simulation vitrine_test_files GTest::gmock)
+target_precompile_headers(vitrine_replay_fixture REUSE_FROM vitrine_test_headers)
+target_compile_options(vitrine_replay_fixture PRIVATE -O0 -Wno-macro-redefined)
