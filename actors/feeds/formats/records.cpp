@@ -38,6 +38,33 @@ class file_stream final : public byte_stream {
   std::uint64_t offset_ = 0;
 };
 
+/// Tells the sink's errors, which are returned as they are, from the readers'.
+class watched_sink final : public record_sink {
+ public:
+  explicit watched_sink(record_sink& sink) : sink_(sink) {}
+
+  bool has_failed() const { return failed_; }
+
+  unsigned header_score(std::span<const std::string_view> names) override {
+    return sink_.header_score(names);
+  }
+  status begin(record_format format, std::string_view member) override {
+    return watch(sink_.begin(format, member));
+  }
+  status column(std::string_view name) override { return watch(sink_.column(name)); }
+  status add(const record& next) override { return watch(sink_.add(next)); }
+  status end() override { return watch(sink_.end()); }
+
+ private:
+  status watch(status outcome) {
+    failed_ = !outcome;
+    return outcome;
+  }
+
+  record_sink& sink_;
+  bool failed_ = false;
+};
+
 /// Takes the layers off one upload and passes each file within to the reader of its format.
 class unpacker {
  public:
@@ -117,7 +144,7 @@ class unpacker {
       has_files = true;
       const std::string member = outer.empty() ? *name : outer + '/' + *name;
       status done = read(archive, member, layers);
-      if (!done && done.error().cause.find(fmt::format("\"{}", member)) == std::string::npos)
+      if (!done && !sink_.has_failed() && !std::exchange(member_named_, true))
         done.error().cause += fmt::format(", in \"{}\"", member);
       VITRINE_TRY(std::move(done));
     }
@@ -138,8 +165,10 @@ class unpacker {
   }
 
   const format_options& options_;
-  record_sink& sink_;
+  watched_sink sink_;
   unpack_budget budget_;
+  /// Whether the error on its way out names its member already.
+  bool member_named_ = false;
 };
 
 }  // namespace

@@ -125,7 +125,11 @@ class text_window::decoder {
     return progress{static_cast<std::size_t>(out - room.data())};
   }
 
-  tl::unexpected<error> misfit(std::uint64_t line) const {
+  /// `before` is the valid text that starts on `line`. Some more may have stopped halfway through ICU.
+  tl::unexpected<error> misfit(std::uint64_t line, std::string before) const {
+    icu::UnicodeString(pivot_read_, static_cast<std::int32_t>(pivot_written_ - pivot_read_))
+        .toUTF8String(before);
+    line += count_line_breaks(before);
     return fail(errc::invalid, fmt::format("Line {} has bytes that are not valid {}", line, encoding_.name),
                 std::string(encoding_.cure));
   }
@@ -204,7 +208,7 @@ status text_window::extend() {
   last_ = filled_ < buffer_.size();
   end_ += valid_utf8_bytes({buffer_.data() + end_, filled_ - end_});
   if (stuck || filled_ - end_ >= (last_ ? 1 : U8_MAX_LENGTH))
-    return decoder_->misfit(line_ + count_line_breaks(text()));
+    return decoder_->misfit(line_, std::string(text()));
   if (!last_ && text().ends_with('\r'))
     --end_;
   return {};
