@@ -175,9 +175,9 @@ void column_map::fill(const record& row, draft& out) const {
       continue;
     const auto [first, second] = plans_[column];
     if (first != nullptr)
-      out.values.push_back({first, text, group, first->flags});
+      out.add_trimmed(*first, text, group);
     if (second != nullptr)
-      out.values.push_back({second, text, group, second->flags});
+      out.add_trimmed(*second, text, group);
   }
 }
 

@@ -48,7 +48,7 @@ std::string_view draft::find(std::uint8_t field) const {
 void draft::add(const target& to, std::string_view text, std::uint32_t group) {
   text = trim(text);
   if (!text.empty())
-    values.push_back({&to, text, group, to.flags});
+    add_trimmed(to, text, group);
 }
 
 std::string_view draft::keep(std::string text) {
@@ -81,12 +81,17 @@ std::string_view packer::pack(const draft& row) {
                     std::uint64_t{to.order} << 32 | i);
     room += max_overhead_bytes + to.label.size() + value.text.size();
   }
-  std::ranges::sort(keys_);
+  // Most rows have the same columns as the one before, and so the same order.
+  if (keys_ != previous_keys_) {
+    previous_keys_ = keys_;
+    sorted_keys_ = keys_;
+    std::ranges::sort(sorted_keys_);
+  }
   if (buffer_.size() < room)
     buffer_.resize(room);
   char* out = buffer_.data();
   const draft_value* previous = nullptr;
-  for (const auto key : keys_) {
+  for (const auto key : sorted_keys_) {
     const auto& value = row.values[static_cast<std::uint32_t>(key)];
     const auto& to = *value.to;
     if (to.is_fallback && previous != nullptr && previous->to->field == to.field)
@@ -107,14 +112,16 @@ std::string_view packer::pack(const draft& row) {
 void unpack(std::string_view cells, std::vector<packed_value>& values) {
   values.clear();
   while (cells.size() > 3) {
-    const auto field = static_cast<std::uint8_t>(cells[0]);
-    const auto position = static_cast<std::uint8_t>(cells[1]);
-    const auto flags = static_cast<std::uint8_t>(cells[2]);
+    auto& value = values.emplace_back();
+    value.field = cells[0];
+    value.part = static_cast<std::uint8_t>(cells[1]) >> 4;
+    value.leaf = cells[1] & 15;
+    value.flags = cells[2];
+    value.continues = (value.flags & continues_flag) != 0;
     cells.remove_prefix(3);
-    const auto label = (flags & label_flag) != 0 ? wire::take_sized(cells) : std::string_view{};
-    values.push_back({field, static_cast<std::uint8_t>(position >> 4),
-                      static_cast<std::uint8_t>(position & 15), flags, (flags & continues_flag) != 0, label,
-                      wire::take_sized(cells)});
+    if ((value.flags & label_flag) != 0)
+      value.label = wire::take_sized(cells);
+    value.text = wire::take_sized(cells);
   }
 }
 

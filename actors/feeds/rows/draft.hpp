@@ -38,6 +38,16 @@ struct draft {
   /// Adds `text` unless it is blank.
   void add(const target& to, std::string_view text, std::uint32_t group = 0);
 
+  /// Adds `text`, which is trimmed and not empty.
+  void add_trimmed(const target& to, std::string_view text, std::uint32_t group) {
+    // Filled in place: copying a value that was just written piecemeal stalls the processor.
+    auto& value = values.emplace_back();
+    value.to = &to;
+    value.text = text;
+    value.group = group;
+    value.flags = to.flags;
+  }
+
   /// Holds `text` for as long as this row.
   std::string_view keep(std::string text);
 
@@ -59,6 +69,8 @@ class packer {
 
  private:
   std::vector<std::uint64_t> keys_;
+  std::vector<std::uint64_t> previous_keys_;
+  std::vector<std::uint64_t> sorted_keys_;
   std::string buffer_;
 };
 

@@ -10,17 +10,29 @@
 namespace vitrine::feeds {
 namespace {
 
-constexpr auto blanks = std::to_array<std::string_view>(
-    {" ", "\t", "\n", "\r", "\u00a0", "\u2009", "\u200b", "\u202f", "\u3000", "\ufeff"});
+constexpr auto wide_blanks =
+    std::to_array<std::string_view>({"\u00a0", "\u2009", "\u200b", "\u202f", "\u3000", "\ufeff"});
+
+bool is_ascii_blank(char c) {
+  return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
 
 std::size_t leading_blank_bytes(std::string_view text) {
-  const auto* blank = std::ranges::find_if(blanks, [&](auto next) { return text.starts_with(next); });
-  return blank == blanks.end() ? 0 : blank->size();
+  if (text.empty() || (text.front() & 0x80) == 0)
+    return !text.empty() && is_ascii_blank(text.front()) ? 1 : 0;
+  for (const auto blank : wide_blanks)
+    if (text.front() == blank.front() && text.starts_with(blank))
+      return blank.size();
+  return 0;
 }
 
 std::size_t trailing_blank_bytes(std::string_view text) {
-  const auto* blank = std::ranges::find_if(blanks, [&](auto next) { return text.ends_with(next); });
-  return blank == blanks.end() ? 0 : blank->size();
+  if (text.empty() || (text.back() & 0x80) == 0)
+    return !text.empty() && is_ascii_blank(text.back()) ? 1 : 0;
+  for (const auto blank : wide_blanks)
+    if (text.back() == blank.back() && text.ends_with(blank))
+      return blank.size();
+  return 0;
 }
 
 /// The words of `name` in lower case, with `glue` between them. A plus counts as a letter, as in "A++".
