@@ -7,7 +7,7 @@
 namespace vitrine::feeds {
 namespace {
 
-/// Gives the text that `append_json` would, without asking each of a product's fields whether it is set.
+/// Writes the shape that `from_json` reads, without asking each of a product's fields whether it is set.
 class jsonl_writer final : public format_writer {
  public:
   void add(std::string_view serialised, std::string& out) override {
