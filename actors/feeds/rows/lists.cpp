@@ -39,7 +39,7 @@ bool list_reader::take_quoted(bool colon_may_follow) {
     }
     const auto after = rest_.substr(std::min(rest_.find_first_not_of(' ', at + 1), rest_.size()));
     if (!after.empty() && separators_.find(after[0]) == std::string_view::npos &&
-        !(colon_may_follow && after[0] == ':'))
+        (!colon_may_follow || after[0] != ':'))
       return false;
     rest_ = after;
     return true;

@@ -163,7 +163,7 @@ bool is_well_grouped(const marked_number& number, std::size_t count, std::size_t
     return false;
   for (std::size_t i = 1; i < count; ++i) {
     const auto width = number.offsets[i] - number.offsets[i - 1];
-    if (number.marks[i] != number.marks[0] || !(width == 3 || (width == 2 && number.marks[0] == ',')))
+    if (number.marks[i] != number.marks[0] || (width != 3 && (width != 2 || number.marks[0] != ',')))
       return false;
   }
   return true;

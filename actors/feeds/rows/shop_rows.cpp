@@ -339,7 +339,7 @@ class rows_by_parent final : public shop_rows {
       if (!is_category && value.text.find('\\') == std::string_view::npos)
         continue;
       std::string plain;
-      for (auto rest = value.text; !rest.empty() && !(is_category && rest.front() == ',');) {
+      for (auto rest = value.text; !rest.empty() && (!is_category || rest.front() != ',');) {
         const bool is_break = (value.flags & as_html) != 0 && rest.starts_with("\\n");
         const bool is_escape = is_break || rest.starts_with("\\,");
         plain += is_break ? '\n' : rest[is_escape ? 1 : 0];
