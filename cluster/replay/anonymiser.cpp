@@ -72,7 +72,7 @@ status anonymiser::rewrite(pb::Entry& entry) const {
 
 result<bool> anonymiser::rewrite(pb::Write& write) const {
   const auto [owner, of, key] = split_row_key(write.key());
-  if (!keeps_whole(kinds_, write.key()) && !(owner.empty() && of == shard_rows::receipts))
+  if (!keeps_whole(kinds_, write.key()) && (!owner.empty() || of != shard_rows::receipts))
     return false;
   if (write.operation() == pb::Write::erase_range)
     return true;

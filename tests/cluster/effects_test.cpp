@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cluster/store/shard_rows.hpp"
 #include "tests/cluster/notebook.hpp"
 

@@ -1,5 +1,7 @@
 #include "cluster/replay/replay.hpp"
 
+#include <fmt/format.h>
+
 #include "cluster/replay/dump.hpp"
 #include "cluster/replay/export.hpp"
 #include "cluster/store/history.hpp"
