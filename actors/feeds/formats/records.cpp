@@ -192,7 +192,7 @@ status check_format_options(const format_options& options) {
       path.find("//") != std::string_view::npos || path.find_first_of("*[") != std::string_view::npos)
     return fail(errc::invalid,
                 fmt::format("The feed's `item_path`, \"{}\", is not a plain path", excerpt(path)),
-                "Join names with \"/\", as in \"shop/offers/offer\"");
+                R"(Join names with "/", as in "shop/offers/offer")");
   return check_encoding(options.encoding);
 }
 

@@ -46,7 +46,7 @@ std::size_t valid_utf8_bytes(std::string_view text) {
     for (const std::size_t stop = std::min(size, at + sizeof block); at < stop;) {
       const std::size_t start = at;
       UChar32 character = 0;
-      U8_NEXT(bytes, at, size, character);
+      U8_NEXT(bytes, at, size, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro.
       if (character < 0)
         return start;
     }

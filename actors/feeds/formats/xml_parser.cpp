@@ -152,7 +152,7 @@ class push_parser {
                               code == XML_ERR_ENTITYREF_SEMICOL_MISSING;
     return fail(
         errc::invalid, fmt::format("The XML is not well-formed at line {}: {}", at_line, why),
-        is_ampersand ? "Write \"&\" as \"&amp;\", or put the text in a CDATA section" : "Correct the file");
+        is_ampersand ? R"(Write "&" as "&amp;", or put the text in a CDATA section)" : "Correct the file");
   }
 
   const config::feed_limits& limits_;

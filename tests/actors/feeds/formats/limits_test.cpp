@@ -48,7 +48,7 @@ TEST(Limits, LayersOfPackagingAreCounted) {
 }
 
 TEST(Limits, EndlessRowIsRefusedAfterLittleReading) {
-  for (const std::string_view start : {"", "id\n", "id\n\"", "[{\"id\":\"", "{\"id\":1", "<feed><entry><id>",
+  for (const std::string_view start : {"", "id\n", "id\n\"", R"([{"id":")", "{\"id\":1", "<feed><entry><id>",
                                        "<feed><entry><id><![CDATA[", "<feed><!--"}) {
     SCOPED_TRACE(start);
     std::uint64_t bytes_read = 0;
