@@ -39,11 +39,12 @@ TEST(Rows, AStructureReadsTheSameInEveryNotation) {
   const auto expected = product_json(R"({"id": "A", "shipping": [
       {"country": "DE", "price": {"amount": "4.95", "currency": "EUR"}},
       {"country": "AT", "price": {"amount": "6.00", "currency": "EUR"}}]})");
+  const auto* rss =
+      "<rss><channel><item><id>A</id><shipping><country>DE</country><price>4.95 EUR</price></shipping>"
+      "<shipping><price currency='EUR'>6</price><country>AT</country></shipping></item></channel></rss>";
   for (const auto* file :
        {"id\tshipping\nA\tDE:::4,95 EUR,AT:::6 EUR\n", "id,shipping\nA,DE:::4.95 EUR;AT:6 EUR\n",
-        "id,shipping(price:country),shipping(country:price)\nA,4.95 EUR:DE,AT:6 EUR\n",
-        "<rss><channel><item><id>A</id><shipping><country>DE</country><price>4.95 EUR</price></shipping>"
-        "<shipping><price currency='EUR'>6</price><country>AT</country></shipping></item></channel></rss>",
+        "id,shipping(price:country),shipping(country:price)\nA,4.95 EUR:DE,AT:6 EUR\n", rss,
         R"([{"id": "A", "shipping": [{"country": "DE", "price": "4.95 EUR"},
             {"country": "AT", "price": {"amount": 6, "currency": "EUR"}}]}])"})
     EXPECT_EQ(only_product(file), expected) << file;
