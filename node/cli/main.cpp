@@ -11,6 +11,11 @@
 namespace vitrine::cli {
 namespace {
 
+std::string why_not_a_count(const std::string& text) {
+  const bool is_count = !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+  return is_count ? "" : "Give a whole number";
+}
+
 template <class Value>
 CLI::Option* add_argument(CLI::App& parser, const argument& given, Value& into) {
   if constexpr (std::is_same_v<Value, bool>) {
@@ -20,7 +25,7 @@ CLI::Option* add_argument(CLI::App& parser, const argument& given, Value& into) 
     if constexpr (std::is_same_v<Value, std::vector<std::string>>)
       option->allow_extra_args(false);
     if constexpr (std::is_same_v<Value, std::optional<std::uint64_t>>)
-      option->check(CLI::NonNegativeNumber.description(""));
+      option->check(why_not_a_count);
     return option;
   }
 }
@@ -34,7 +39,7 @@ void add_command(CLI::App& parser, const command& added, const command*& chosen)
   if (added.run)
     parser.callback([&] { chosen = &added; });
   else
-    parser.require_subcommand(1);
+    parser.require_subcommand(0, 1);  // Were one required, a misspelt one would not be named.
 }
 
 exit_code run_command_line(std::span<char*> words) {
@@ -49,6 +54,10 @@ exit_code run_command_line(std::span<char*> words) {
     parser.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::ParseError& refusal) {
     return parser.exit(refusal) == 0 ? exit_code::succeeded : exit_code::usage;
+  }
+  if (chosen == nullptr) {
+    print_aside(parser.help());
+    return exit_code::usage;
   }
 
   prepare_process();
