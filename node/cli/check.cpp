@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "cluster/platform/disk.hpp"
 #include "messages/json.hpp"
 #include "node/cli/feed_run.hpp"
 #include "node/cli/process.hpp"
@@ -77,6 +78,10 @@ result<exit_code> check_file(const check_options& options) {
   hold_stop_signals();
   auto outcome = run_privately(std::move(settings), feed, file);
   release_stop_signals();
+  // A full disk says nothing about the file, and the user has named no data folder.
+  if ((outcome ? outcome->error() : outcome.error().detail()) == cluster::disk_full_error().detail())
+    return fail(errc::disk_full, "The disk of the temporary folder is full",
+                "Name a folder on another in TMPDIR");
   const auto run = VITRINE_TRY(std::move(outcome));
   VITRINE_TRY(print(options.json
                         ? to_json(run) + '\n'

@@ -43,6 +43,10 @@ status make_what_is_missing(node_client& node, const import_options& options) {
     return {};
   }
   if (!VITRINE_TRY(look_up(node, options.catalog_path() + "/feeds?page_size=1"))) {
+    if (options.supplemental)
+      return fail(errc::not_found,
+                  fmt::format("There is no catalog {} for this file to add to", options.catalog),
+                  "Import its primary feed first");
     VITRINE_TRY(node.call("PUT", options.catalog_path(), "{}"));
     print_aside(fmt::format("Made the catalog {}.\n", options.catalog));
   }

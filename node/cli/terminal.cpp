@@ -25,7 +25,7 @@ std::string printable(std::string_view text) {
   for (std::size_t next = 0; next < text.size();) {
     const auto start = next;
     UChar32 point = 0;
-    U8_NEXT(bytes, next, text.size(), point);
+    U8_NEXT(bytes, next, text.size(), point);  // NOLINT(bugprone-inc-dec-in-conditions)
     if (point < 0)
       shown += fmt::format("\\x{:02x}", fmt::join(bytes + start, bytes + next, "\\x"));
     else if (steers_terminal(point))

@@ -78,7 +78,9 @@ TEST(Import, WorksWithAStudiosKey) {
 }
 
 TEST(Import, ExplainsWhyItStartsNoRun) {
-  node_process node;
+  const node_process node;
+  EXPECT_THAT(import_text(node, one_model, {"--supplemental"}).errors,
+              HasSubstr("Import its primary feed first"));
   stock_shop(node);
   const file_server not_a_node;
   for (const auto& [ended, cause] :
