@@ -1,4 +1,4 @@
-foreach(folder IN ITEMS catalog/values feeds/formats feeds/rows feeds/export feeds/schedule outbound gateway catalog feeds)
+foreach(folder IN ITEMS catalog/values catalog/merge feeds/runs feeds/formats feeds/rows feeds/export feeds/schedule outbound gateway catalog catalog/api feeds feeds/api)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

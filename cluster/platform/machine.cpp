@@ -83,7 +83,8 @@ class system_clock final : public clock {
 
   void stop() {
     thread_.request_stop();
-    thread_.join();
+    if (thread_.joinable())
+      thread_.join();
     alarms_.clear();
   }
 
@@ -136,6 +137,7 @@ struct machine::parts {
   thread_pool storage{"storage", cores + 2};
   thread_pool log{"log", 1};
   thread_pool queries{"queries", cores * 4};
+  thread_pool transfers{"transfers", cores * 8};
   thread_pool jobs{"jobs", max_jobs};
   thread_pool outside_jobs{"outside", 32};
   thread_pool lanes{"lanes", cores*(max_jobs + 4)};
@@ -156,8 +158,16 @@ machine::machine(const config::runtime_settings& settings)
     : parts_(new parts{settings.threads != 0 ? settings.threads : usable_cores(), settings.jobs}) {}
 
 machine::~machine() {
+  stop();
+}
+
+executor& machine::transfers() {
+  return parts_->transfers;
+}
+
+void machine::stop() {
   parts_->clock.stop();
-  for (auto* pool : {&parts_->queries, &parts_->jobs, &parts_->outside_jobs, &parts_->lanes, &parts_->log,
+  for (auto* pool : {&parts_->transfers, &parts_->queries, &parts_->jobs, &parts_->outside_jobs, &parts_->lanes, &parts_->log,
                      &parts_->storage, &parts_->actors})
     pool->stop();
 }

@@ -11,10 +11,15 @@ namespace vitrine::cluster {
 class machine {
  public:
   explicit machine(const config::runtime_settings& settings);
-  /// Drops alarms, and waits for the tasks already posted.
   ~machine();
 
   const cluster::platform& platform() const;
+
+  /// Threads for uploads and downloads, which may hold one for long.
+  executor& transfers();
+
+  /// Drops alarms, and waits for the tasks already posted. Later ones are dropped.
+  void stop();
 
  private:
   struct parts;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "messages/json.hpp"
+#include "messages/version.hpp"
 
 namespace vitrine::cluster {
 namespace {
@@ -32,7 +33,7 @@ status check_manifest(const pb::Manifest& manifest, const std::string& what) {
     return fail(
         errc::corrupt,
         fmt::format("{} has storage format {}, written by {}, but this is vitrine {}, which reads format {}",
-                    what, manifest.format(), manifest.written_by(), VITRINE_VERSION, storage_format),
+                    what, manifest.format(), manifest.written_by(), program_version, storage_format),
         "Use the newer program");
   if (manifest.format() == 0 || manifest.shards() == 0 || manifest.shards() > max_shards)
     return fail(errc::corrupt,
@@ -70,7 +71,7 @@ result<data_folder> data_folder::claim(disk& disk, const std::filesystem::path& 
     pb::Manifest manifest;
     manifest.set_format(storage_format);
     manifest.set_shards(shards);
-    manifest.set_written_by("vitrine " VITRINE_VERSION);
+    manifest.set_written_by(fmt::format("vitrine {}", program_version));
     VITRINE_TRY(check_manifest(manifest, "The setting storage.shards"));
     VITRINE_TRY(write_whole(disk, root / manifest_name, to_json(manifest) + "\n"));
   }

@@ -1,0 +1,1 @@
+vitrine_library(catalog PUBLIC vitrine_merge vitrine_runtime)

@@ -1,0 +1,1 @@
+vitrine_library(catalog_api PUBLIC vitrine_catalog vitrine_gateway)

@@ -1,0 +1,1 @@
+vitrine_library(merge PUBLIC vitrine_product_values PRIVATE absl::strings)

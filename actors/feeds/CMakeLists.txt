@@ -1,0 +1,1 @@
+vitrine_library(feeds PUBLIC vitrine_feed_runs vitrine_outbound PRIVATE vitrine_feed_schedule spdlog::spdlog)

@@ -1,0 +1,1 @@
+vitrine_library(feed_api PUBLIC vitrine_feeds vitrine_catalog_api PRIVATE vitrine_feed_export vitrine_feed_schedule absl::strings)

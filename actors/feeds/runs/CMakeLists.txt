@@ -1,0 +1,1 @@
+vitrine_library(feed_runs PUBLIC vitrine_catalog vitrine_feed_rows)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "actors/catalog/reader.hpp"
+#include "actors/feeds/runs/row_sorter.hpp"
+#include "actors/feeds/runs/run_tally.hpp"
+#include "cluster/runtime/jobs.hpp"
+
+namespace vitrine::feeds {
+
+/// What stays the same throughout one attempt at a run.
+struct run_context {
+  const cluster::job& job;
+  const pb::RunOrder& order;
+  const catalog::catalog_reader& reader;
+  const catalog::feed_rules& feed;
+  row_settings settings;
+
+  /// Whether the file stands for all that the feed has.
+  bool is_whole_feed() const { return feed.settings().mode() == pb::FeedSettings::replace; }
+};
+
+/// How one shard's share of a file differs from the feed, and the requests that would close the gap.
+struct shard_plan {
+  /// Each is a serialised `pb::Request` in the run's spill file.
+  using segments = std::vector<spill_file::extent>;
+
+  /// New and changed rows.
+  segments updates;
+  /// Products that the file no longer lists.
+  segments removals;
+  /// Ids that it lists unchanged, for when the file does not come to stand for the whole feed.
+  segments listings;
+
+  /// The rows that need no request.
+  run_tally tally;
+  std::uint64_t missing = 0;
+  /// Products that would lose a required field, and those fields.
+  std::uint64_t stripped = 0;
+  catalog::field_set stripped_fields;
+};
+
+/// Merge-joins a shard's sorted rows with the feed's ledger there, which finds duplicate, unchanged, changed
+/// and missing rows in one pass and with no lookup. It changes nothing.
+result<shard_plan> compare_shard(const run_context& run, cluster::shard_id shard, const row_sorter& rows,
+                                 std::span<const std::string> members, spill_file& segments);
+
+}  // namespace vitrine::feeds
