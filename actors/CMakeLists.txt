@@ -1,5 +1,6 @@
-foreach(folder IN ITEMS catalog/values catalog/merge feeds/runs feeds/formats feeds/rows feeds/export feeds/schedule outbound gateway catalog catalog/api feeds feeds/api)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+foreach(folder IN ITEMS
+        gateway outbound
+        catalog/values catalog/merge catalog catalog/api
+        feeds/formats feeds/rows feeds/export feeds/schedule feeds/runs feeds feeds/api)
+  add_subdirectory(${folder})
 endforeach()

@@ -14,10 +14,14 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
-foreach(module IN ITEMS gumbo jemalloc libxxhash libzstd re2 rocksdb tomlplusplus)
+foreach(module IN ITEMS gumbo jemalloc libxxhash libzstd re2 tomlplusplus)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
 # These ship no usable CMake or pkg-config file.
 find_library(CAF_CORE caf_core REQUIRED)
 find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
+
+# Static, because the shared library reaches its thread-local counters through a call on every key comparison.
+find_library(ROCKSDB_ARCHIVE librocksdb.a REQUIRED)
+set(ROCKSDB ${ROCKSDB_ARCHIVE} snappy gflags lz4 zstd bz2 z)

@@ -15,8 +15,9 @@ function(vitrine_test name)
   target_link_libraries(${name}_test PRIVATE ${ARGN} vitrine_test_files GTest::gmock GTest::gtest_main
                                              ${RAPIDCHECK})
   target_precompile_headers(${name}_test REUSE_FROM vitrine_test_headers)
-  # Tests spend their time in the libraries, and compile three times faster unoptimised.
-  target_compile_options(${name}_test PRIVATE -O0)
+  # Tests spend their time in the libraries, and compile faster unoptimised. The other two flags let a program
+  # share the precompiled header, which is built as a library's and before GoogleTest's own definitions.
+  target_compile_options(${name}_test PRIVATE -O0 -fPIC -Wno-macro-redefined)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()

@@ -115,7 +115,9 @@ result<pb::Nothing> apply_to_listing(pb::Nothing& /*state*/, pb::ListingCommand&
 }  // namespace
 
 cluster::kind_definition define_product() {
-  return cluster::define(product_kind, apply_to_product);
+  auto product = cluster::define(product_kind, apply_to_product);
+  product.impersonal_tables = {ledger_table, listed_table};
+  return product;
 }
 
 cluster::kind_definition define_listing() {

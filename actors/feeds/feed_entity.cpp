@@ -351,7 +351,9 @@ result<pb::FeedReply> apply_to_feed(pb::FeedState& state, pb::FeedCommand& comma
 }  // namespace
 
 cluster::kind_definition define_feed() {
-  return cluster::define(catalog::feed_kind, apply_to_feed);
+  auto feed = cluster::define(catalog::feed_kind, apply_to_feed);
+  feed.impersonal_tables = {catalog::runs_table};
+  return feed;
 }
 
 std::uint32_t feed_id_in(std::string_view entity_key) {

@@ -6,6 +6,7 @@
 #include <absl/strings/escaping.h>
 #include <fmt/format.h>
 
+#include "actors/gateway/commands.hpp"
 #include "actors/gateway/digest.hpp"
 #include "actors/gateway/key_entity.hpp"
 #include "actors/gateway/server.hpp"
@@ -136,12 +137,7 @@ result<pb::Key> keyring::plan_key(const call& request) const {
 void keyring::submit(const call& request, const std::string& id, pb::KeyCommand command,
                      std::function<void(result<pb::Key>)> done) const {
   command.set_within_tenant(tenant_bound(request));
-  auto message = cluster::make_request(request.request_id, key_kind.command(key_owner, id, command));
-  if (!request.idempotency_key.empty()) {
-    // All tenants' keys have one owner, so the caller's id keeps their retries apart.
-    message.set_idempotency_key(request.caller.id() + "/" + request.idempotency_key);
-    message.set_fingerprint(request.fingerprint);
-  }
+  auto message = request_for(request, key_kind.command(key_owner, id, command));
   router_.ask(std::move(message), [done = std::move(done)](const result<std::string>& reply) {
     done(reply ? from_bytes<pb::Key>(*reply) : fail(reply.error()));
   });

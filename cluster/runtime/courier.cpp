@@ -8,6 +8,7 @@ namespace vitrine::cluster {
 namespace {
 
 constexpr int max_batch_commands = 512;
+constexpr std::size_t max_batch_bytes = 4 * config::mib;
 
 }  // namespace
 
@@ -72,7 +73,10 @@ result<courier::batch> courier::read_batch(route_id id) const {
   const auto now = services_.platform.clock.now();
   auto row = services_.rows.scan(
       id.from, id.timers ? shard_rows::key(shard_rows::timers) : shard_rows::outbox_prefix(id.to));
-  for (; row.valid() && next.request.commands_size() < max_batch_commands; row.next()) {
+  for (std::size_t bytes = 0;
+       row.valid() && next.request.commands_size() < max_batch_commands && bytes < max_batch_bytes;
+       row.next()) {
+    bytes += row.value().size();
     auto command = VITRINE_TRY(from_bytes<pb::Command>(row.value()));
     if (from_micros(command.due()) > now) {
       next.next_due = from_micros(command.due());

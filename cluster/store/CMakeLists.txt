@@ -1,2 +1,2 @@
 vitrine_library(store PUBLIC vitrine_platform
-                PRIVATE PkgConfig::rocksdb PkgConfig::libxxhash OpenSSL::Crypto absl::strings spdlog::spdlog)
+                PRIVATE ${ROCKSDB} PkgConfig::libxxhash OpenSSL::Crypto absl::strings spdlog::spdlog)

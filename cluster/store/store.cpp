@@ -1,10 +1,12 @@
 #include "cluster/store/store.hpp"
 
 #include <array>
+#include <map>
 
 #include <rocksdb/cache.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/perf_level.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/checkpoint.h>
 
@@ -47,8 +49,6 @@ rocksdb::Options store_options(const config::storage_settings& settings) {
   options.compression = rocksdb::kLZ4Compression;
   options.write_buffer_size = settings.write_buffer_bytes;
   options.max_write_buffer_number = 3;
-  options.memtable_whole_key_filtering = true;
-  options.memtable_prefix_bloom_size_ratio = 0.02;
   // A run writes shard after shard, so its files hardly overlap, and compacting them early gains nothing.
   options.level_compaction_dynamic_level_bytes = true;
   options.level0_file_num_compaction_trigger = 8;
@@ -60,6 +60,38 @@ rocksdb::Options store_options(const config::storage_settings& settings) {
   options.keep_log_file_num = 2;
   options.stats_dump_period_sec = options.stats_persist_period_sec = 0;
   return options;
+}
+
+/// Writes go in table by table. A run's keys then come in order, and RocksDB inserts each beside the last
+/// instead of searching for its place. Writes to one key keep their order, as no range spans two tables.
+result<rocksdb::WriteBatch> batch_of(const pb::Entry& entry) {
+  std::map<table, std::vector<std::pair<const pb::Write*, value_pieces>>> by_table;
+  std::size_t bytes = 64;
+  VITRINE_TRY(for_each_write(entry, [&](const pb::Write& write, const value_pieces& value) -> status {
+    const auto end_of_owner = write.key().find('\0');
+    if (end_of_owner == std::string::npos)
+      return fail(errc::corrupt, "A log entry writes a key that has no owner");
+    by_table[table{write.key()[end_of_owner + 1]}].emplace_back(&write, value);
+    bytes += write.key().size() + write.value().size() + write.splice_size() + 16;
+    return {};
+  }));
+
+  rocksdb::WriteBatch batch(bytes);
+  const auto prefix = shard_prefix(entry.shard());
+  for (const auto& [of, writes] : by_table) {
+    for (const auto& [write, pieces] : writes) {
+      const std::array<rocksdb::Slice, 2> key{prefix, write->key()};
+      const std::array<rocksdb::Slice, 3> value{pieces[0], pieces[1], pieces[2]};
+      if (write->operation() == pb::Write::put)
+        VITRINE_TRY(
+            checked(batch.Put(rocksdb::SliceParts(key.data(), 2), rocksdb::SliceParts(value.data(), 3))));
+      else if (write->operation() == pb::Write::erase)
+        VITRINE_TRY(checked(batch.Delete(rocksdb::SliceParts(key.data(), 2))));
+      else
+        VITRINE_TRY(checked(batch.DeleteRange(prefix + write->key(), prefix + write->value())));
+    }
+  }
+  return batch;
 }
 
 }  // namespace
@@ -195,22 +227,11 @@ status for_each_write(const pb::Entry& entry,
 }
 
 status store::install(const pb::Entry& entry, std::uint64_t log_floor) {
-  std::size_t bytes = 64;
-  for (const auto& write : entry.writes())
-    bytes += write.key().size() + write.value().size() + write.splice_size() + 16;
-  rocksdb::WriteBatch batch(bytes);
-  const auto prefix = shard_prefix(entry.shard());
-  VITRINE_TRY(for_each_write(entry, [&](const pb::Write& write, const value_pieces& pieces) {
-    const std::array<rocksdb::Slice, 2> key{prefix, write.key()};
-    const std::array<rocksdb::Slice, 3> value{pieces[0], pieces[1], pieces[2]};
-    if (write.operation() == pb::Write::put)
-      return checked(batch.Put(rocksdb::SliceParts(key.data(), 2), rocksdb::SliceParts(value.data(), 3)));
-    if (write.operation() == pb::Write::erase)
-      return checked(batch.Delete(rocksdb::SliceParts(key.data(), 2)));
-    return checked(batch.DeleteRange(prefix + write.key(), prefix + write.value()));
-  }));
+  auto batch = VITRINE_TRY(batch_of(entry));
   batch.Put(log_floor_key, ordered(log_floor));
 
+  // Its counters cost a check on every key comparison.
+  rocksdb::SetPerfLevel(rocksdb::PerfLevel::kDisable);
   rocksdb::WriteOptions options;
   options.disableWAL = true;
   options.memtable_insert_hint_per_batch = true;

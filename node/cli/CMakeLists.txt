@@ -5,8 +5,6 @@ target_precompile_headers(vitrine REUSE_FROM vitrine_headers)
 # As the precompiled header was.
 target_compile_options(vitrine PRIVATE -fPIC)
 set_target_properties(vitrine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# The parser runs once, and takes far longer to optimise than to compile.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 # Sanitizers bring their own allocator.
 if(NOT VITRINE_SANITIZE)
   target_link_libraries(vitrine PRIVATE PkgConfig::jemalloc)

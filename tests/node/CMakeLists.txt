@@ -1,0 +1,1 @@
+vitrine_test(node vitrine_node vitrine_replay_fixture)
