@@ -63,10 +63,10 @@ inline void unwrap(status&& /*outcome*/) {}
 }  // namespace vitrine
 
 /// Yields the value of a `result`, or returns its error from the calling function.
-#define VITRINE_TRY(...)                                         \
-  __extension__({                                                \
-    auto vitrine_outcome = (__VA_ARGS__);                        \
-    if (!vitrine_outcome) [[unlikely]]                           \
+#define VITRINE_TRY(...)                                          \
+  __extension__({                                                 \
+    auto vitrine_outcome = (__VA_ARGS__);                         \
+    if (!vitrine_outcome) [[unlikely]]                            \
       return ::vitrine::fail(std::move(vitrine_outcome.error())); \
-    ::vitrine::detail::unwrap(std::move(vitrine_outcome));       \
+    ::vitrine::detail::unwrap(std::move(vitrine_outcome));        \
   })

@@ -167,8 +167,8 @@ executor& machine::transfers() {
 
 void machine::stop() {
   parts_->clock.stop();
-  for (auto* pool : {&parts_->transfers, &parts_->queries, &parts_->jobs, &parts_->outside_jobs, &parts_->lanes, &parts_->log,
-                     &parts_->storage, &parts_->actors})
+  for (auto* pool : {&parts_->transfers, &parts_->queries, &parts_->jobs, &parts_->outside_jobs,
+                     &parts_->lanes, &parts_->log, &parts_->storage, &parts_->actors})
     pool->stop();
 }
 

@@ -97,6 +97,10 @@ TEST_F(Runs, ARejectedRowKeepsItsProduct) {
   EXPECT_TRUE(product("B").eligible());
 }
 
+TEST_F(Runs, AFooterIsRejectedAndMakesNoProduct) {
+  EXPECT_EQ(outcome_of(run("main", mugs({"A"}) + "End of report\n")), "succeeded created=1 rejected=1");
+}
+
 TEST_F(Runs, ADryRunShowsTheChangesAndMakesNone) {
   run("main", mugs({"A", "B"}));
   const auto dry = run("main", mugs({"A", "C"}), "&dry_run=true");

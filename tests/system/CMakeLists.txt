@@ -1,1 +1,1 @@
-vitrine_test(system vitrine_node_process vitrine_file_server)
+vitrine_test(system vitrine_node_process vitrine_file_server ZLIB::ZLIB)

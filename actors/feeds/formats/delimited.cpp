@@ -13,6 +13,8 @@
 namespace vitrine::feeds {
 namespace {
 
+constexpr std::string_view no_delimiter = "The line has no delimiter, so it is not a row of this table";
+
 /// A row, under one delimiter, that may be the header.
 struct header_candidate {
   char delimiter = ',';
@@ -107,7 +109,9 @@ status read_delimited(text_window& window, const config::feed_limits& limits, re
         return row_too_large(window.line(), limits);
       if (row.too_wide)
         return too_many_columns(window.line(), limits);
-      VITRINE_TRY(table.add({window.line(), row.cells, row.fault}));
+      // A footer or a stray note would otherwise become a product that has only an id.
+      const bool is_prose = row.width == 1 && row.cells.size() == 1 && table.columns() > 1;
+      VITRINE_TRY(table.add({window.line(), row.cells, is_prose ? no_delimiter : row.fault}));
       window.consume(row.bytes, row.line_breaks);
     } else if (outcome != row_scanner::outcome::need_more) {
       return quote_failure(outcome, window.line() + row.line_breaks);

@@ -58,8 +58,8 @@ class record_sink {
   virtual status begin(record_format format, std::string_view member) = 0;
 
   /// Announces the next column. A table's all come before its first record; a document's come as they are
-  /// met. Nested names are joined by '/' and have no namespace prefix: "shipping/price". An XML attribute
-  /// is "@id" or "link/@href".
+  /// met. Nested names are joined by '/' and have a prefix only in a foreign namespace: "shipping/price",
+  /// "media:title". An XML attribute is "@id" or "link/@href".
   virtual status column(std::string_view name) = 0;
 
   virtual status add(const record& next) = 0;

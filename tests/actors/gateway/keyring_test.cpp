@@ -1,8 +1,9 @@
+#include "actors/gateway/keyring.hpp"
+
 #include <atomic>
 #include <set>
 
 #include "actors/gateway/key_entity.hpp"
-#include "actors/gateway/keyring.hpp"
 #include "cluster/runtime/engine.hpp"
 #include "tests/actors/gateway/served.hpp"
 #include "tests/support/files.hpp"

@@ -27,6 +27,8 @@ class node_process : public api_client {
   /// It does not exist before the first start.
   std::string data() const { return folder_ / "data"; }
 
+  std::uint64_t peak_memory_bytes() const { return process_->peak_memory_bytes(); }
+
   /// All that it has printed, over every start.
   std::string log() const;
 

@@ -65,6 +65,12 @@ void program::send_signal(int number) const {
     kill(pid_, number);
 }
 
+std::uint64_t program::peak_memory_bytes() const {
+  const auto facts = read_file("/proc/" + std::to_string(pid_) + "/status");
+  constexpr std::string_view label = "VmHWM:";
+  return 1024 * std::stoull(facts.substr(facts.find(label) + label.size()));
+}
+
 bool program::has_ended() {
   if (int how = 0; !exit_code_ && waitpid(pid_, &how, WNOHANG) == pid_)
     exit_code_ = WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how);

@@ -24,6 +24,8 @@ class program {
 
   void send_signal(int number) const;
   bool has_ended();
+  /// The most that it has had resident so far.
+  std::uint64_t peak_memory_bytes() const;
   /// Waits for the exit code, which is 128 more than a signal that ended the process.
   int exit_code();
 
