@@ -33,6 +33,7 @@ status index_product(const pb::ProductState& state, const catalog_rules& rules, 
     entry.set_has_issues(!input.issues().empty());
     entry.set_run(input.run());
     entry.set_change(input.change());
+    entry.set_first_run(input.first_run());
     entry.set_touched_at(to_micros(touched_at(input)));
     entry.set_deleted(input.product().empty());
     entry.set_sole_low(sole.low);
@@ -99,8 +100,14 @@ result<pb::ProductReply> apply_to_product(pb::ProductState& state, pb::ProductCo
   }
 
   VITRINE_TRY(index_product(state, *rules, turn, reply));
-  if (reply.change() != pb::Change::unchanged && reply.change() != pb::Change::unmatched)
+  const bool exists = reply.primary_feed_id() != 0;
+  const bool eligible = exists && !reply.has_verdict();
+  const bool drifted =
+      eligible != state.eligible() || (exists && state.revision() < rules->state().merge_revision());
+  if (drifted || (reply.change() != pb::Change::unchanged && reply.change() != pb::Change::unmatched))
     turn.publish();
+  state.set_eligible(eligible);
+  state.set_revision(exists ? rules->state().revision() : 0);
   return reply;
 }
 

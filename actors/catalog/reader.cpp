@@ -115,6 +115,8 @@ pb::ProductView catalog_reader::view(const merged_product& merged, const verdict
     (*shown.mutable_masks())[source.feed->name()] = merged.mask(source);
     shown.mutable_issues()->MergeFrom(source.input->issues());
   }
+  if (auto ignored = drop_unusable_sale(*shown.mutable_product()))
+    *shown.add_issues() = std::move(*ignored);
   if (const auto* price = current_price(shown.product(), now_))
     *shown.mutable_current_price() = *price;
   return shown;

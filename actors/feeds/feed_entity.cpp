@@ -157,12 +157,14 @@ class feed_turn {
     }
     if (counts && order.run().state() == pb::Run::held)
       *state_.mutable_held() = order;
+    if (counts && (!state_.has_held() || state_.held_since() == 0))
+      state_.set_held_since(state_.held().number());
     close(order, order.run().state());
 
     if (state_.queue().empty())
       turn_.end_job(work_job_name);
     else
-      turn_.start_job(work_job_name, state_.queue(0));
+      begin_work();
     return {};
   }
 
@@ -216,11 +218,16 @@ class feed_turn {
     return announce(order);
   }
 
+  void begin_work() {
+    state_.mutable_queue(0)->set_held_since(state_.held_since());
+    turn_.start_job(work_job_name, state_.queue(0));
+  }
+
   pb::Run announce(pb::RunOrder& queued) {
     queued.mutable_run()->mutable_progress()->set_stage("queued");
     record(queued);
     if (state_.queue_size() == 1)
-      turn_.start_job(work_job_name, queued);
+      begin_work();
     return queued.run();
   }
 

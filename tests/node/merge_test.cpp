@@ -174,6 +174,37 @@ TEST_F(Merging, TheBlockListSurvivesRunsAndPuts) {
   EXPECT_EQ(run("main", mugs({"A", "B"})).eligible(), 0);
 }
 
+TEST_F(Merging, TheBlockListSeesEveryCategoryOfAProduct) {
+  must(call("PATCH", "", R"({"blocked": {"categories": ["Knives"]}})"));
+  run("ar", "id,product_type,product_type,product_type\nA,Sale,New,Knives > Chef\nB,Sale,New,Mugs\n");
+  EXPECT_THAT(issues_of(product("A")), testing::Contains("blocked"));
+  EXPECT_EQ(catalog().eligible(), 1);
+}
+
+TEST_F(Merging, TheDatesOfASaleThatLostDoNotLimitTheOneThatWon) {
+  must(call("PATCH", "/feeds/main/products/A", R"({"sale_price": {"amount": "8.00", "currency": "EUR"}})"));
+  run("ar", "id,sale_price,sale_price_effective_date\nA,5.00 EUR,2020-01-01/2020-01-02\n");
+  EXPECT_EQ(product("A").current_price().amount(), "8.00");
+}
+
+TEST_F(Merging, ASalePriceFromAnotherFeedIsHeldToTheSameRules) {
+  run("ar", "id,sale_price\nA,0.10 EUR\nB,5.00 USD\n");
+  for (const auto* id : {"A", "B"}) {
+    EXPECT_FALSE(product(id).product().has_sale_price());
+    EXPECT_THAT(issues_of(product(id)), ElementsAre("sale_price_ignored"));
+  }
+}
+
+TEST_F(Merging, AWriteThatChangesNothingStillPublishesAnExpiry) {
+  const auto* const expiring = R"({"title": "Cup", "link": "https://shop.example/c",
+      "price": {"amount": "1.00", "currency": "EUR"}, "expiration_date": "2030-01-01T00:01:00Z"})";
+  must(call("PUT", "/feeds/main/products/C", expiring));
+  const auto token = get<pb::ChangeList>("/changes?from=now").next_page_token();
+  node.world.advance(std::chrono::minutes(2));
+  must(call("PUT", "/feeds/main/products/C", expiring));
+  EXPECT_EQ(get<pb::ChangeList>("/changes?page_token=" + token).changes_size(), 1);
+}
+
 TEST_F(Merging, ProductsExpireThirtyDaysAfterTheyWereLastListed) {
   using std::chrono::days;
   node.world.jump(days(20));

@@ -81,6 +81,14 @@ TEST_F(Runs, AHeldRunAppliesItsUpdatesAndALaterGoodRunSupersedesIt) {
   EXPECT_THAT(failure(call("POST", "/feeds/main/runs/" + held.id() + "/confirm")), testing::HasSubstr("409"));
 }
 
+TEST_F(Runs, AWrongFileIsHeldHoweverOftenItIsSentAndTheRightOneIsNot) {
+  run("main", mugs({"A", "B"}));
+  EXPECT_EQ(outcome_of(run("main", mugs({"X", "Y", "Z"}))), "held created=3");
+  EXPECT_EQ(outcome_of(run("main", mugs({"X", "Y", "Z"}))), "held unchanged=3");
+  EXPECT_EQ(outcome_of(run("main", mugs({"X", "Y", "Z"}))), "held unchanged=3");
+  EXPECT_EQ(outcome_of(run("main", mugs({"A", "B"}))), "succeeded unchanged=2 removed=3");
+}
+
 TEST_F(Runs, StrippingARequiredFieldIsHeldWithNothingApplied) {
   run("main", mugs({"A", "B"}));
   const auto held =

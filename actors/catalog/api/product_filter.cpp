@@ -51,8 +51,8 @@ bool product_filter::admits(const product_walk& product) const {
   return (!eligible_ || *eligible_ == product.found().eligible()) &&
          (!feed_id_ || std::ranges::any_of(merged.sources(), from_feed)) &&
          (!brand_ || *brand_ == fold_case(facts.brand())) &&
-         (!category_ || is_within_category(facts.google_product_category(), *category_) ||
-          is_within_category(facts.product_type(), *category_)) &&
+         (!category_ ||
+          any_category(facts, [&](std::string_view each) { return is_within_category(each, *category_); })) &&
          (!availability_ ||
           *availability_ == text_of(merged, pb::Product::kAvailabilityFieldNumber, "in_stock")) &&
          (!item_group_id_ || *item_group_id_ == text_of(merged, pb::Product::kItemGroupIdFieldNumber)) &&

@@ -98,12 +98,11 @@ const feed_rules* catalog_rules::feed(std::string_view name) const {
 bool catalog_rules::blocks(std::string_view id, const pb::ProductFacts& facts) const {
   return (!blocked_ids_.empty() && blocked_ids_.contains(id)) ||
          (!blocked_brands_.empty() && blocked_brands_.contains(comparable_name(facts.brand()))) ||
-         blocks_category(facts.google_product_category()) || blocks_category(facts.product_type());
+         (!blocked_categories_.empty() &&
+          any_category(facts, std::bind_front(&catalog_rules::blocks_category, this)));
 }
 
 bool catalog_rules::blocks_category(std::string_view category) const {
-  if (blocked_categories_.empty() || category.empty())
-    return false;
   const auto path = comparable_category(category);
   for (auto end = path.find('>'); end != std::string::npos; end = path.find('>', end + 1))
     if (blocked_categories_.contains(path.substr(0, end + 1)))

@@ -67,6 +67,13 @@ class catalog_rules {
 /// The required fields of a catalog that names none.
 std::vector<std::string> default_required_fields();
 
+/// Whether `test` holds for any of a product's categories.
+template <class Test>
+bool any_category(const pb::ProductFacts& facts, Test test) {
+  return test(facts.google_product_category()) || test(facts.product_type()) ||
+         std::ranges::any_of(facts.further_categories(), test);
+}
+
 /// Whether `category` is `ancestor` or lies beneath it, whatever the letter case and the spaces around '>'.
 bool is_within_category(std::string_view category, std::string_view ancestor);
 

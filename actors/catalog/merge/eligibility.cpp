@@ -1,5 +1,6 @@
 #include "actors/catalog/merge/eligibility.hpp"
 
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include "actors/catalog/values/fields.hpp"
@@ -30,6 +31,14 @@ Message parse_part(std::string_view bytes) {
   Message message;
   message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
   return message;
+}
+
+/// Commas both part a list and occur in names, so the text counts whole as well as in pieces.
+void add_categories(const std::string& list, pb::ProductFacts& facts) {
+  facts.add_further_categories(list);
+  if (list.find(',') != std::string::npos)
+    for (const auto piece : absl::StrSplit(list, ','))
+      facts.add_further_categories(piece.data(), piece.size());
 }
 
 }  // namespace
@@ -80,6 +89,8 @@ pb::ProductFacts facts_of(const merged_product& merged) {
       facts.set_google_product_category(content.data(), content.size());
     } else if (number == product::kProductTypeFieldNumber) {
       facts.set_product_type(content.data(), content.size());
+    } else if (attribute == "additional_product_type" || attribute == "categories") {
+      add_categories(parse_part<pb::Attribute>(content).value(), facts);
     }
   }
   const auto present = fields_in(merged.values());
@@ -100,6 +111,22 @@ verdict judge(std::string_view id, const pb::ProductFacts& facts, const catalog_
             primary == nullptr || primary->has_expired(from_micros(facts.listed_at()), now));
   found.set(fault::blocked, rules.blocks(id, facts));
   return found;
+}
+
+std::optional<pb::Issue> drop_unusable_sale(pb::Product& product) {
+  const auto& sale = product.sale_price();
+  if (!product.has_sale_price() || !product.has_price() ||
+      (sale.currency() == product.price().currency() &&
+       judge_sale(sale.amount(), product.price().amount()) != sale_standing::implausible))
+    return std::nullopt;
+  pb::Issue issue;
+  issue.set_code("sale_price_ignored");
+  issue.set_field("sale_price");
+  issue.set_message(
+      fmt::format("The sale price {} {} is in another currency than the price, or under 5% of it.",
+                  sale.amount(), sale.currency()));
+  product.clear_sale_price();
+  return issue;
 }
 
 void eligibility_tally::add(const verdict& one) {

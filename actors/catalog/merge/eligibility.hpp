@@ -44,6 +44,10 @@ pb::ProductFacts facts_of(const merged_product& merged);
 /// rows; `catalog_reader::judge` adds them.
 verdict judge(std::string_view id, const pb::ProductFacts& facts, const catalog_rules& rules, instant now);
 
+/// Takes out a sale price that is in another currency than the price, or under 5% of it, and says so. One row
+/// is checked when it is read; this catches what merging and patching put together.
+std::optional<pb::Issue> drop_unusable_sale(pb::Product& product);
+
 /// Counts products by verdict.
 class eligibility_tally {
  public:

@@ -109,6 +109,8 @@ result<pb::ProductReply> change_inputs(pb::ProductState& state, pb::ProductComma
   input.clear_product();
   const auto time = to_micros(received);
   if (command.has_row()) {
+    if (before.empty())
+      input.set_first_run(command.row().run());
     VITRINE_TRY(take_row(input, before, *command.mutable_row(), time));
   } else if (command.has_put()) {
     replace_whole(input, std::move(*command.mutable_put()), time);

@@ -45,10 +45,9 @@ void merged_product::choose_winners() {
     return std::tuple(each.value->place(), each.strength, each.feed->rank);
   });
 
-  for (auto first = candidates.begin(); first != candidates.end();) {
-    const auto last = std::find_if(first, candidates.end(), [&](const candidate& each) {
-      return each.value->place() != first->value->place();
-    });
+  for (auto first = candidates.begin(), end = candidates.end(); first != end;) {
+    const auto last = std::find_if(
+        first, end, [&](const candidate& each) { return each.value->place() != first->value->place(); });
     // An override is a right against the primary. Where the primary is silent, rank alone decides.
     const bool contested =
         std::any_of(first, last, [](const candidate& each) { return each.strength == claim::primary; });
@@ -58,6 +57,13 @@ void merged_product::choose_winners() {
         });
     values_.push_back(*winner->value);
     winners_.push_back(winner->feed);
+    // The dates of a sale that lost must not limit the one that won. They sort after it.
+    if (first->value->number == pb::Product::kSalePriceFieldNumber)
+      end = std::remove_if(last, end, [&](const candidate& each) {
+        return each.value->number == pb::Product::kSalePriceEffectiveDateFieldNumber &&
+               each.feed != winner->feed &&
+               std::ranges::find(first, last, each.feed, &candidate::feed) != last;
+      });
     first = last;
   }
 }

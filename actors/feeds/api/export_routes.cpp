@@ -48,6 +48,7 @@ class catalog_export {
     while (VITRINE_TRY(walk_.next())) {
       if (filter_.admits(walk_)) {
         VITRINE_TRY(from_bytes(walk_.merged().bytes(), product_));
+        catalog::drop_unusable_sale(product_);
         return true;
       }
     }

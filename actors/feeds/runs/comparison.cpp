@@ -79,6 +79,7 @@ class shard_comparison {
     if (entry_.deleted() || entry_.touched_at() > command_.received_at())
       return {};
     ++plan_.missing;
+    plan_.missing_established += run_.is_established(entry_) ? 1 : 0;
     if (run_.order.run().dry_run()) {
       pb::Change change;
       change.set_id(std::string(ledger_.key()));
@@ -120,7 +121,7 @@ class shard_comparison {
   status update(const raw_row& row, const converted_row& converted) {
     if (const auto at_stake =
             field_set{entry_.sole_low(), entry_.sole_high()} & run_.reader.rules().required();
-        known_ && !at_stake.empty()) {
+        known_ && !at_stake.empty() && run_.is_established(entry_)) {
       const auto lost = at_stake - catalog::fields_in(VITRINE_TRY(catalog::split_product(converted.product)));
       plan_.stripped += lost.empty() ? 0 : 1;
       plan_.stripped_fields = plan_.stripped_fields | lost;

@@ -17,6 +17,11 @@ struct run_context {
 
   /// Whether the file stands for all that the feed has.
   bool is_whole_feed() const { return feed.settings().mode() == pb::FeedSettings::replace; }
+
+  /// Whether an entry counts when deciding to hold the run: it does unless a held run added it.
+  bool is_established(const pb::LedgerEntry& entry) const {
+    return !entry.deleted() && (order.held_since() == 0 || entry.first_run() < order.held_since());
+  }
 };
 
 /// How one shard's share of a file differs from the feed, and the requests that would close the gap.
@@ -34,7 +39,8 @@ struct shard_plan {
   /// The rows that need no request.
   run_tally tally;
   std::uint64_t missing = 0;
-  /// Products that would lose a required field, and those fields.
+  std::uint64_t missing_established = 0;
+  /// Established products that would lose a required field, and those fields.
   std::uint64_t stripped = 0;
   catalog::field_set stripped_fields;
 };

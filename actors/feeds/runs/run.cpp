@@ -43,26 +43,28 @@ class run_attempt {
 
   result<pb::RunDecision> decide() const {
     pb::RunDecision decision;
+    std::uint64_t missing = 0;
     std::uint64_t stripped = 0;
     catalog::field_set stripped_fields;
     for (const auto& each : plans_) {
       decision.set_missing(decision.missing() + each.missing);
+      missing += each.missing_established;
       stripped += each.stripped;
       stripped_fields = stripped_fields | each.stripped_fields;
     }
     if (run_.order.confirmed())
       return decision;
 
-    const auto products = VITRINE_TRY(count_products(2 * std::max(stripped, decision.missing())));
+    const auto products = VITRINE_TRY(count_products(2 * std::max(stripped, missing)));
     if (2 * stripped > products) {
       decision.set_hold(pb::RunDecision::everything);
       decision.set_reason(
           fmt::format("This file would take {} from {} of the feed's {} products, so nothing was applied",
                       field_names(stripped_fields), stripped, products));
-    } else if (2 * decision.missing() > products) {
+    } else if (2 * missing > products) {
       decision.set_hold(pb::RunDecision::removals);
       decision.set_reason(fmt::format("This file leaves out {} of the feed's {} products, so they were kept",
-                                      decision.missing(), products));
+                                      missing, products));
     }
     return decision;
   }
@@ -110,13 +112,13 @@ class run_attempt {
     return rows.finish();
   }
 
-  /// The feed's products, counted no further than `enough`.
+  /// The feed's established products, counted no further than `enough`.
   result<std::uint64_t> count_products(std::uint64_t enough) const {
     std::uint64_t products = 0;
     for (cluster::shard_id shard = 1; shard <= plans_.size() && products < enough; ++shard)
       VITRINE_TRY(catalog::for_each_entry(run_.reader.ledger(shard, run_.feed.id()),
                                           [&](std::string_view /*id*/, const pb::LedgerEntry& entry) {
-                                            products += entry.deleted() ? 0 : 1;
+                                            products += run_.is_established(entry) ? 1 : 0;
                                             return status{};
                                           }));
     return products;

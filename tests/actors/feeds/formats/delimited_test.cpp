@@ -21,7 +21,7 @@ TEST(Delimited, AnnouncesThePlausibleHeaderWhenNothingScores) {
 
 TEST(Delimited, CountsPhysicalLinesWithAnyLineBreak) {
   for (const char* end : {"\n", "\r\n", "\r"}) {
-    EXPECT_THAT(rows_of(fmt::format("id,title{0}A,\"x{0}y\"{0}{0},,,{0}B", end)),
+    EXPECT_THAT(rows_of(fmt::format("id,title{0}A,\"x{0}y\"{0}{0},,,{0}B,", end)),
                 ElementsAre(fmt::format("2: id=A|title=x{}y", end), "6: id=B"));
   }
 }
@@ -33,8 +33,13 @@ TEST(Delimited, HeaderAloneGivesNoRecordsButAnEmptyFileFails) {
 }
 
 TEST(Delimited, ExtraCellsFaultOnlyTheirRow) {
-  EXPECT_THAT(rows_of("id,title\nA,Mug,, \nB,Cup,red\nC\n"),
+  EXPECT_THAT(rows_of("id,title\nA,Mug,, \nB,Cup,red\nC,\n"),
               ElementsAre("2: id=A|title=Mug", HasSubstr("!The row has 3 cells"), "4: id=C"));
+}
+
+TEST(Delimited, ALineWithNoDelimiterIsNoRowButAShortRowIs) {
+  EXPECT_THAT(rows_of("id,title,price\nA,Mug\nEnd of report\n"),
+              ElementsAre("2: id=A|title=Mug", HasSubstr("!The line has no delimiter")));
 }
 
 TEST(Delimited, StrayQuotesStayText) {
@@ -72,7 +77,7 @@ TEST(Delimited, AnyQuotedTextComesBackWhereverTheWindowEnds) {
       quoted += piece == "\"" ? "\"\"" : piece;
     }
     const std::string padding(128 * 1024 - *rc::gen::inRange<std::size_t>(14, 24 + quoted.size()), 'p');
-    const auto rows = rows_of(fmt::format("id,title\r\n{}\r\nA,\"{}\"\r\nB", padding, quoted));
+    const auto rows = rows_of(fmt::format("id,title\r\n{}\r\nA,\"{}\"\r\nB,", padding, quoted));
     RC_ASSERT(rows.size() == 3U);
     RC_ASSERT(rows[1] == "3: id=A|title=" + text);
     RC_ASSERT(rows[2] == fmt::format("{}: id=B", 4 + std::ranges::count(text, '\n')));
