@@ -1,6 +1,8 @@
 # Every library comes from Debian 12. `./dev` lists the packages.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
+# Like jemalloc, it is called many times for each row, and is faster linked in.
+set(Protobuf_USE_STATIC_LIBS ON)
 find_package(Protobuf 3.21 REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(OpenSSL 3 REQUIRED)
@@ -14,11 +16,12 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 
-foreach(module IN ITEMS gumbo jemalloc libxxhash libzstd re2 tomlplusplus)
+foreach(module IN ITEMS gumbo libxxhash libzstd re2 tomlplusplus)
   pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
-# These ship no usable CMake or pkg-config file.
+# Found by file: they ship no usable CMake or pkg-config file, or none for their static form.
+find_library(JEMALLOC libjemalloc_pic.a REQUIRED)
 find_library(CAF_CORE caf_core REQUIRED)
 find_library(PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
 

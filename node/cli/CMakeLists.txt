@@ -7,5 +7,5 @@ target_compile_options(vitrine PRIVATE -fPIC)
 set_target_properties(vitrine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Sanitizers bring their own allocator.
 if(NOT VITRINE_SANITIZE)
-  target_link_libraries(vitrine PRIVATE PkgConfig::jemalloc)
+  target_link_libraries(vitrine PRIVATE ${JEMALLOC})
 endif()

@@ -1,5 +1,6 @@
 #include "actors/catalog/merge/merge.hpp"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "actors/catalog/kinds.hpp"

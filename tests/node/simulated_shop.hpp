@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "actors/gateway/route_table.hpp"
 #include "messages/feeds.pb.h"
 #include "node/features.hpp"

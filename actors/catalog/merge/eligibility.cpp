@@ -64,7 +64,7 @@ std::vector<pb::Issue> verdict::issues() const {
     if (const auto field = field_name(number); missing.has(number))
       add(fmt::format("missing_{}", field), field, fmt::format("No feed gives it a valid {}.", field));
   for (const auto& text : fault_texts)
-    if (has(text.of) && !(text.of == fault::not_listed && has(fault::past_expiration_date)))
+    if (has(text.of) && (text.of != fault::not_listed || !has(fault::past_expiration_date)))
       add(text.code, text.field, text.message);
   return all;
 }

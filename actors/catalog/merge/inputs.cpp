@@ -41,7 +41,7 @@ status overlay(std::string& product, issue_list& issues, std::string_view change
                const issue_list& their_issues, const path_set& paths) {
   product = VITRINE_TRY(patch_product(product, changes, paths));
   const auto covered = [&](const pb::Issue& issue) { return paths.covers(issue.field()); };
-  issues.erase(std::remove_if(issues.begin(), issues.end(), covered), issues.end());
+  issues.erase(std::ranges::remove_if(issues, covered).begin(), issues.end());
   for (const auto& issue : their_issues)
     if (covered(issue))
       *issues.Add() = issue;
