@@ -3,7 +3,7 @@
 namespace vitrine::cluster {
 namespace {
 
-constexpr std::size_t max_in_flight_bytes = 8 << 20;
+constexpr std::size_t max_in_flight_bytes = 24 << 20;
 
 /// What a command costs in memory besides its body. It also bounds how many small ones are in flight.
 constexpr std::size_t command_overhead_bytes = 256;

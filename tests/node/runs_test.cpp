@@ -161,13 +161,14 @@ TEST_F(Runs, OneShopsFeedOnThreeOccasionsLosesNothing) {
   EXPECT_EQ(catalog().products(), 6986);
 }
 
-TEST(RunRecovery, APowerCutAtAnyPointLeavesTheRunToEndAsItWouldHave) {
-  const auto second_file = mugs(numbered_ids(11, 35)) + "p10,Cup,https://shop.example/p10,7.00 EUR\n";
+/// Sends `file` after `earlier`, cutting the power at one point after another, and checks how the run ends.
+void expect_despite_power_cuts(const std::string& earlier, const std::string& file,
+                               const std::string& outcome) {
   bool cut_in_time = true;
   for (std::size_t steps = 1; cut_in_time; steps += 5) {
     simulated_shop shop(steps);
-    shop.run("main", mugs(numbered_ids(1, 30)));
-    must(shop.call("POST", "/feeds/main/runs", second_file));
+    shop.run("main", earlier);
+    must(shop.call("POST", "/feeds/main/runs", file));
     cut_in_time = false;
     shop.node.world.after_steps(steps, [&] {
       cut_in_time = true;
@@ -178,11 +179,20 @@ TEST(RunRecovery, APowerCutAtAnyPointLeavesTheRunToEndAsItWouldHave) {
     shop.node.kill();
     shop.node.world.disk().restore_power();
     shop.start();
-    EXPECT_EQ(outcome_of(shop.get<pb::Run>("/feeds/main/runs/2?wait=true")),
-              "succeeded created=5 updated=1 unchanged=20 removed=9")
-        << "after " << steps << " steps";
-    EXPECT_EQ(shop.catalog().eligible(), 26);
+    const auto ended = shop.get<pb::Run>("/feeds/main/runs/2?wait=true");
+    EXPECT_EQ(outcome_of(ended), outcome) << "after " << steps << " steps";
+    EXPECT_EQ(shop.catalog().eligible(), ended.rows());
   }
+}
+
+TEST(RunRecovery, AFirstLoadEndsAsItWouldHave) {
+  expect_despite_power_cuts(mugs({}), mugs(numbered_ids(1, 30)), "succeeded created=30");
+}
+
+TEST(RunRecovery, AReloadEndsAsItWouldHave) {
+  expect_despite_power_cuts(mugs(numbered_ids(1, 30)),
+                            mugs(numbered_ids(11, 35)) + "p10,Cup,https://shop.example/p10,7.00 EUR\n",
+                            "succeeded created=5 updated=1 unchanged=20 removed=9");
 }
 
 }  // namespace

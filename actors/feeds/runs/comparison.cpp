@@ -13,13 +13,14 @@ using catalog::field_set;
 class shard_comparison {
  public:
   shard_comparison(const run_context& run, cluster::shard_id shard, std::span<const std::string> members,
-                   spill_file& file)
+                   spill_file& file, const update_sink& send_at_once)
       : run_(run),
         shard_(shard),
         members_(members),
         converter_(run.settings),
         ledger_(run.reader.ledger(shard, run.feed.id())),
-        updates_(spilling_to(file, plan_.updates)),
+        updates_(send_at_once ? cluster::batcher(run.order.request_id(), send_at_once)
+                              : spilling_to(file, plan_.updates)),
         removals_(spilling_to(file, plan_.removals)),
         listings_(spilling_to(file, plan_.listings)) {
     command_.set_feed_id(run.feed.id());
@@ -190,8 +191,9 @@ class shard_comparison {
 }  // namespace
 
 result<shard_plan> compare_shard(const run_context& run, cluster::shard_id shard, const row_sorter& rows,
-                                 std::span<const std::string> members, spill_file& segments) {
-  shard_comparison comparison(run, shard, members, segments);
+                                 std::span<const std::string> members, spill_file& segments,
+                                 const update_sink& send_at_once) {
+  shard_comparison comparison(run, shard, members, segments, send_at_once);
   VITRINE_TRY(rows.read(shard - 1, [&](const raw_row& row) { return comparison.add(row); }));
   return comparison.finish();
 }

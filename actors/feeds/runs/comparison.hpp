@@ -45,9 +45,13 @@ struct shard_plan {
   catalog::field_set stripped_fields;
 };
 
+using update_sink = std::function<status(pb::Request)>;
+
 /// Merge-joins a shard's sorted rows with the feed's ledger there, which finds duplicate, unchanged, changed
-/// and missing rows in one pass and with no lookup. It changes nothing.
+/// and missing rows in one pass and with no lookup. Updates go to `send_at_once` if
+/// that is given, and otherwise it changes nothing.
 result<shard_plan> compare_shard(const run_context& run, cluster::shard_id shard, const row_sorter& rows,
-                                 std::span<const std::string> members, spill_file& segments);
+                                 std::span<const std::string> members, spill_file& segments,
+                                 const update_sink& send_at_once = {});
 
 }  // namespace vitrine::feeds

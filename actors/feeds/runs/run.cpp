@@ -25,20 +25,20 @@ class run_attempt {
         segments_(services_.blobs),
         plans_(services_.router.data_shards()) {}
 
-  status plan() {
+  /// Reads and compares the file, and logs the decision.
+  result<pb::RunDecision> plan(const decision_log& log_decision) {
     row_sorter rows(services_.platform, services_.blobs, plans_.size(),
                     services_.settings.feeds.sort_buffer_bytes);
     VITRINE_TRY(read_file(rows));
-    std::atomic<std::uint64_t> compared = 0;
-    VITRINE_TRY(cluster::in_parallel(services_.platform, plans_.size(), [&](std::size_t index) -> status {
-      plans_[index] = VITRINE_TRY(compare_shard(run_, index + 1, rows, file_.members, segments_));
-      progress_.set("comparing",
-                    read_percent + (compared_percent - read_percent) * ++compared / plans_.size());
-      return {};
-    }));
-    for (auto& each : plans_)
-      tally_.merge(std::exchange(each.tally, {}));
-    return {};
+    // A feed with no products has none to lose, so its rows need not wait on disk for the decision.
+    if (run_.order.held_since() == 0 && VITRINE_TRY(count_products(1)) == 0) {
+      auto decision = VITRINE_TRY(log_decision({}));
+      if (decision.hold() == pb::RunDecision::none)
+        VITRINE_TRY(compare_and_send(rows));
+      return decision;
+    }
+    VITRINE_TRY(compare(rows));
+    return log_decision(VITRINE_TRY(decide()));
   }
 
   result<pb::RunDecision> decide() const {
@@ -81,8 +81,11 @@ class run_attempt {
   }
 
   pb::Run report(const pb::RunDecision& decision) const {
+    auto all = tally_;
+    for (const auto& each : plans_)
+      all.merge(each.tally);
     pb::Run ended;
-    tally_.report(file_, ended);
+    all.report(file_, ended);
     if (decision.hold() == pb::RunDecision::none) {
       ended.set_state(pb::Run::succeeded);
       ended.set_removed(decision.missing() - std::min(kept_, decision.missing()));
@@ -96,7 +99,8 @@ class run_attempt {
   }
 
  private:
-  using reply_counter = status (run_attempt::*)(spill_file::extent, pb::Response&);
+  using request_loader = std::function<result<pb::Request>()>;
+  using reply_counter = status (run_attempt::*)(const request_loader&, pb::Response&);
 
   status read_file(row_sorter& rows) {
     const auto blob = VITRINE_TRY(services_.blobs.open(run_.order.blob()));
@@ -110,6 +114,32 @@ class run_attempt {
       return rows.add(services_.router.shard_of(run_.reader.name(), row.id) - 1, row);
     }));
     return rows.finish();
+  }
+
+  status compare(const row_sorter& rows) {
+    std::atomic<std::uint64_t> compared = 0;
+    return cluster::in_parallel(services_.platform, plans_.size(), [&](std::size_t index) -> status {
+      plans_[index] = VITRINE_TRY(compare_shard(run_, index + 1, rows, file_.members, segments_));
+      progress_.set("comparing",
+                    read_percent + (compared_percent - read_percent) * ++compared / plans_.size());
+      return {};
+    });
+  }
+
+  status compare_and_send(const row_sorter& rows) {
+    cluster::bulk_sender sender(services_.router, services_.platform.waiter);
+    for (cluster::shard_id shard = 1; shard <= plans_.size(); ++shard) {
+      progress_.set("applying", read_percent + (100 - read_percent) * (shard - 1) / plans_.size());
+      const auto send = [&](pb::Request request) {
+        request.set_dry_run(run_.order.run().dry_run());
+        auto count = [this, sent = to_bytes(request)](pb::Response& response) {
+          return count_updates([&] { return from_bytes<pb::Request>(sent); }, response);
+        };
+        return sender.send(shard, std::move(request), std::move(count));
+      };
+      plans_[shard - 1] = VITRINE_TRY(compare_shard(run_, shard, rows, file_.members, segments_, send));
+    }
+    return sender.finish();
   }
 
   /// The feed's established products, counted no further than `enough`.
@@ -159,18 +189,18 @@ class run_attempt {
       auto request = VITRINE_TRY(load(next.segment));
       request.set_dry_run(run_.order.run().dry_run());
       VITRINE_TRY(sender.send(next.shard, std::move(request), [this, count, next](pb::Response& response) {
-        return count != nullptr ? (this->*count)(next.segment, response) : status{};
+        return count != nullptr ? (this->*count)([&] { return load(next.segment); }, response) : status{};
       }));
     }
     return sender.finish();
   }
 
-  status count_updates(spill_file::extent segment, pb::Response& response) {
+  status count_updates(const request_loader& load_sent, pb::Response& response) {
     // Most replies are only counted, so the commands are read again only when one needs its id.
     std::optional<pb::Request> sent;
     const auto command_at = [&](int index) -> result<const pb::Command*> {
       if (!sent)
-        sent = VITRINE_TRY(load(segment));
+        sent = VITRINE_TRY(load_sent());
       return &sent->commands(index);
     };
     pb::ProductReply reply;
@@ -207,7 +237,7 @@ class run_attempt {
     return {};
   }
 
-  status count_removals(spill_file::extent /*segment*/, pb::Response& response) {
+  status count_removals(const request_loader& /*load_sent*/, pb::Response& response) {
     for (const auto& answer : response.replies())
       if (VITRINE_TRY(from_bytes<pb::ProductReply>(answer.body())).change() != pb::Change::removed)
         ++kept_;
@@ -249,8 +279,7 @@ result<pb::Run> carry_out(const run_context& run, const decision_log& log_decisi
                 "A supplemental feed adds to products, and this catalog has had no successful primary run",
                 "Run a primary feed first, then send this file again");
   run_attempt attempt(run, progress);
-  VITRINE_TRY(attempt.plan());
-  const auto decision = VITRINE_TRY(log_decision(VITRINE_TRY(attempt.decide())));
+  const auto decision = VITRINE_TRY(attempt.plan(log_decision));
   VITRINE_TRY(attempt.apply(decision));
   return attempt.report(decision);
 }
